@@ -106,7 +106,17 @@ impl Uninstall {
         self.flags.carry_out(session, &changes, &title, || {
             let title =
                 format!("Selfdex is not installed in {}", titles(&hosts).replace(" and ", " or "));
-            Ok((Page::titled(title).code("Still there", [context.home.dir().display()]), None))
+            Ok((
+                Page::titled(title).code(
+                    "Still there",
+                    context
+                        .home
+                        .folders()
+                        .filter(|folder| folder.exists())
+                        .map(std::path::Path::display),
+                ),
+                None,
+            ))
         })
     }
 }

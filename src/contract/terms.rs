@@ -89,6 +89,15 @@ impl Contract {
         !self.slices.is_empty() || self.carried.as_ref().is_some_and(|carried| carried.sliced)
     }
 
+    /// Whether no command of two trees could meet at a database or another service.
+    pub fn reaches_no_service(&self) -> bool {
+        let grants = &self.grants;
+        grants.ports.is_empty()
+            && grants.pass_env.is_empty()
+            && !self.network
+            && self.confinement.is_full()
+    }
+
     /// The uncommitted edits of the checkout, if the work starts from those.
     pub fn own_edits(&self) -> Option<&Carried> {
         self.carried.as_ref().filter(|carried| carried.from.is_none())

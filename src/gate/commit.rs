@@ -57,7 +57,7 @@ fn try_to_commit(
     };
 
     // The person may have gone on editing while they were asked, or while the hooks ran.
-    if let Some(stale) = staleness(run, &worktrees, &proposal.tree)? {
+    if let Some(stale) = staleness(run, &proposal.tree)? {
         return Err(AttemptError::Refused(stale));
     }
     let message = match rehearsal? {

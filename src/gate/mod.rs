@@ -25,9 +25,7 @@ use anyhow::Result;
 use crate::contract::{Attempt, AttemptError, Code, Finding, PublicTerms};
 pub use crate::github::PullRequestDraft;
 pub use crate::run::GateRequest as Request;
-use crate::run::{
-    Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver, preflight, revise,
-};
+use crate::run::{Event, LockedRun, Round, Stage, Status, VerifiedTree, Waiver, preflight, revise};
 use crate::sys::{ObjectId, Problem};
 use crate::verify::Diff;
 pub use audit::{Audit, Audited, Standing, audit};
@@ -93,7 +91,7 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
     };
 
     preflight::require_workspace(run)?;
-    if let Some(stale) = staleness(run, &RunWorktrees::open(run)?, &tree)? {
+    if let Some(stale) = staleness(run, &tree)? {
         if !request.dry_run {
             run.append(Event::GateRefused(stale.clone()))?;
         }
@@ -148,12 +146,8 @@ fn compose(
 }
 
 /// The files that differ from the verified tree, if any do.
-fn staleness(
-    run: &LockedRun<'_>,
-    worktrees: &RunWorktrees,
-    tree: &VerifiedTree,
-) -> Result<Option<Vec<Finding>>> {
-    let now = worktrees.snapshot(run)?;
+fn staleness(run: &LockedRun<'_>, tree: &VerifiedTree) -> Result<Option<Vec<Finding>>> {
+    let now = run.snapshot()?;
     if now == *tree.id() {
         return Ok(None);
     }

@@ -60,16 +60,15 @@ pub fn check(event: &Event, env: Env) -> Option<Denial> {
 }
 
 fn harms_home(change: &FileChange, context: &Context) -> bool {
-    let home = context.home.dir();
-    match change.path.strip_prefix(home) {
+    context.home.folders().any(|folder| match change.path.strip_prefix(folder) {
         Ok(inner) => !ROOT_FILES.map(Path::new).contains(&inner) && !in_workspace(change, context),
-        Err(_) => change.effect == Effect::RemoveTree && home.starts_with(&change.path),
-    }
+        Err(_) => change.effect == Effect::RemoveTree && folder.starts_with(&change.path),
+    })
 }
 
 /// A run's workspace is there to be edited: whatever happens in it is verified.
 fn in_workspace(change: &FileChange, context: &Context) -> bool {
-    let inner = change.path.strip_prefix(context.home.worktrees());
+    let inner = context.home.in_worktrees(&change.path);
     let mut in_run = inner.into_iter().flatten().skip(1);
     in_run.next() == Some(Side::Workspace.folder().as_ref())
         && (in_run.next().is_some() || change.effect == Effect::Write)

@@ -43,3 +43,8 @@ pub fn is_download(path: &Path) -> bool {
     all().flat_map(|caches| caches.downloads.split_whitespace()).any(|dir| path.starts_with(dir))
         || path.strip_prefix("home").is_ok_and(sandbox::is_download)
 }
+
+/// Whether a path in the cache folder is among downloads that another tree can have a copy of.
+pub fn is_portable(path: &Path) -> bool {
+    all().flat_map(|caches| caches.portable.split_whitespace()).any(|dir| path.starts_with(dir))
+}

@@ -17,7 +17,7 @@ use crate::contract::{Grants, digest, secret};
 use crate::store::Context;
 use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind, programs_named_in, toolchain_times};
 use crate::sys::{Env, GitConfig, Hint, Worktree, fs};
-pub use caches::{expire_test_results, is_build_cache, is_download};
+pub use caches::{expire_test_results, is_build_cache, is_download, is_portable};
 pub use needs::{DenialLog, Grant, Need};
 pub use read_grants::Layout;
 

@@ -70,13 +70,13 @@ impl Layout {
             let real = path
                 .canonicalize()
                 .map_err(|_| refuse("leads to nothing", "Create it, or take the grant out."))?;
-            let whole = [self.checkout.clone(), context.home.dir().to_owned()]
-                .into_iter()
+            let whole = (context.home.folders().map(Path::to_owned))
+                .chain([self.checkout.clone()])
                 .chain(context.env.path("HOME"));
             let holds_too_much =
                 whole.flat_map(|dir| fs::resolve(&dir)).any(|dir| dir.starts_with(&real));
-            let is_private = real.starts_with(context.home.dir())
-                || real.starts_with(self.checkout.join(".git"));
+            let is_private =
+                context.home.holds(&real) || real.starts_with(self.checkout.join(".git"));
             if holds_too_much || is_private {
                 let why = "would open your home, your checkout or Selfdex's own files";
                 bail!(refuse(why, "Name the folder that the tests need."));

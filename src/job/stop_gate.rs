@@ -138,7 +138,7 @@ impl<'a> StopGate<'a> {
         let home = &context.home;
         if context.env.get(Consent::CHILD_MARKER).is_some()
             || !home.reviews().exists()
-            || fs::resolve(dir)?.starts_with(home.worktrees())
+            || home.in_worktrees(&fs::resolve(dir)?).is_some()
         {
             return Ok(None);
         }

@@ -13,7 +13,7 @@ use git2::{AttrCheckFlags, Repository, RepositoryInitOptions};
 
 use super::subject::OmittedFile;
 use super::tree::{self, Withheld};
-use crate::store::{Context, Scratch};
+use crate::store::{Context, Home, Scratch};
 use crate::sys::{Git, Hint, ObjectId, Problem, Repo, Stop, fs, is_cipher};
 
 const MAX_FILES: usize = 20_000;
@@ -28,7 +28,7 @@ pub struct Snapshot {
     checkout: Repo,
     reading: Git,
     writing: Git,
-    home: PathBuf,
+    home: Home,
     _scratch: Scratch,
 }
 
@@ -73,7 +73,7 @@ impl Snapshot {
             store: Repo { top },
             left_out: Vec::new(),
             checkout: checkout.clone(),
-            home: home.dir().to_owned(),
+            home: home.clone(),
             reading,
             writing,
             _scratch: scratch,
@@ -90,8 +90,8 @@ impl Snapshot {
             .hint("Check that `git status` works here.")?;
         let mut edits: Vec<Edit> =
             status.split(|&byte| byte == 0).filter_map(Edit::parse).collect();
-        if self.home.starts_with(&self.checkout.top) {
-            edits.retain(|edit| !self.checkout.top.join(&edit.path).starts_with(&self.home));
+        if self.home.dir().starts_with(&self.checkout.top) {
+            edits.retain(|edit| !self.home.holds(&self.checkout.top.join(&edit.path)));
         }
         Ok(edits)
     }

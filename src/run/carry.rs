@@ -65,7 +65,7 @@ pub fn apply(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     if let Some(tree) = run.state.delivery.replaying.clone() {
         run.append(Event::Began(Step::Carry))?;
         // Whatever was edited or committed there until now stays in the store.
-        worktrees.snapshot(run)?;
+        run.snapshot()?;
         run.change().keep_own_commits(&worktrees.workspace)?;
         worktrees.fill_workspace(run, &tree)?;
         worktrees.reset_workspace_git(worktrees.contract.base())?;

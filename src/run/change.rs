@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sealed::SealedFiles;
 use super::worktrees::{lies_under, names};
-use super::{Run, Side, Step, preflight};
+use super::{Run, Step, preflight};
 use crate::analysis::zones;
 use crate::contract::{Code, Finding, secret};
 use crate::lang::Class;
@@ -195,7 +195,7 @@ impl Change<'_> {
         if preflight::require_workspace(self.run).is_err() {
             return Ok(None);
         }
-        Ok(Some(self.snapshot(&self.run.trees().worktree(Side::Workspace, context)?)?.tree))
+        Ok(Some(self.snapshot(&self.run.trees().workspace(context)?)?.tree))
     }
 
     /// Reads the workspace, if there is one, and keeps its tree in the store.

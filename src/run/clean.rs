@@ -10,9 +10,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::worktrees::names;
-use super::{
-    Commit, Event, LockedRun, Run, Side, branch, cache, journal, listing, migrate, preflight,
-};
+use super::{Commit, Event, LockedRun, Run, branch, cache, journal, listing, migrate, preflight};
 use crate::analysis::zones;
 use crate::contract::Agent;
 use crate::store::{Context, StoredContract};
@@ -52,7 +50,7 @@ pub fn clean(context: &Context, may_discard: MayDiscard<'_>) -> Result<Cleaned> 
         }
         known.insert(short);
     }
-    for folder in fs::list(&home.worktrees())? {
+    for folder in home.all_worktrees()? {
         let name = fs::name_of(&folder);
         if !known.contains(name.split('-').next().unwrap_or_default()) {
             cleaned.kept.push(format!("{name}: not a run's folder"));
@@ -132,7 +130,7 @@ fn save_for_good(
     notes: &mut Vec<String>,
 ) -> Result<Vec<ObjectId>> {
     if preflight::require_workspace(run).is_ok() {
-        let workspace = run.trees().worktree(Side::Workspace, context)?;
+        let workspace = run.trees().workspace(context)?;
         let mut ignored = run.change().newly_ignored(&workspace)?;
         let is_by_hand = run.stored.contract.agent == Agent::Manual;
         if is_by_hand {
@@ -185,7 +183,7 @@ fn remove_trees(run: &Run, context: &Context, kept: &[ObjectId]) -> Result<u64> 
         run.trees().store(context).release_snapshots(&run.name(), kept)?;
     }
     let bytes = fs::size_of(&run.worktrees());
-    Side::ALL.iter().try_for_each(|side| run.trees().worktree_at(*side, context).remove())?;
+    run.trees().workspace_as_it_is(context).remove()?;
     fs::remove(&run.worktrees())?;
     Ok(bytes)
 }

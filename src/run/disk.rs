@@ -29,7 +29,7 @@ impl Leftovers {
     pub fn if_large(home: &Home) -> Result<Option<Self>> {
         let open = Vec::from_iter(listing::all_open(home)?.0.iter().map(Run::trees_name));
         let (mut folders, mut runs) = (Vec::new(), BTreeSet::new());
-        for folder in fs::list(&home.worktrees())? {
+        for folder in home.all_worktrees()? {
             // A folder is called `ID-NUMBER`, and a slice's has its name after that.
             let name = fs::name_of(&folder);
             let run = Vec::from_iter(name.split('-').take(2));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{Run, Side, Stage, State, baseline, hunt};
+use super::{Run, Stage, State, baseline, hunt};
 use crate::analysis::CommitStyle;
 use crate::contract::{Agent, Code};
 use crate::plan::{self, Feedback};
@@ -30,7 +30,7 @@ pub fn prompt(run: &Run) -> Result<String> {
         dead_ends: dead_ends(run),
         revisions: Some(run.top_level().state.revisions.clone()),
         workspace: (run.stored.contract.agent == Agent::Manual)
-            .then(|| run.trees().project_in(Side::Workspace)),
+            .then(|| run.trees().project_in_workspace()),
         slice: brief::slice_brief(run),
         subjects: example_subjects(run)?,
     };

@@ -67,8 +67,7 @@ pub fn recent(home: &Home) -> Result<impl Iterator<Item = Run>> {
 /// A run's own trees count as part of its project's repository.
 pub fn is_here(home: &Home) -> Result<impl Fn(&Run) -> bool + use<>> {
     let dir = fs::resolve(Path::new("."))?;
-    let folder =
-        dir.strip_prefix(home.worktrees()).ok().and_then(|rest| rest.iter().next()?.to_str());
+    let folder = home.in_worktrees(&dir).and_then(|rest| rest.iter().next()?.to_str());
     let here: Option<PathBuf> = match folder.and_then(|name| name.split('-').next()) {
         Some(id) => StoredContract::find(home, id)?.git_dir,
         None => Repo::discover(&dir)?.map(|repo| repo.common_dir()).transpose()?,

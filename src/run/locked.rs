@@ -1,14 +1,16 @@
 //! A run whose lock this process holds: the only kind that can be changed.
 
+use std::cell::OnceCell;
 use std::fs::File;
 
 use anyhow::Result;
 
+use super::cache::VerificationSlot;
 use super::event::Opening;
 use super::slices::Relay;
 use super::{
-    Event, Phase, Progress, Run, RunWorktrees, Shipping, Side, Status, Step, Update, branch,
-    journal, migrate, preflight, record,
+    Event, Phase, Progress, Run, Shipping, Status, Step, Update, branch, journal, migrate,
+    preflight, record,
 };
 use crate::agent::codex;
 use crate::contract::{Approval, Code, Finding, secret};
@@ -26,6 +28,8 @@ pub struct LockedRun<'a> {
     #[deref]
     run: Run,
     hold: Hold<'a>,
+    /// It is leased when it is first needed, and kept for as long as the run is held.
+    pub(super) verification_slot: OnceCell<VerificationSlot>,
 }
 
 enum Hold<'a> {
@@ -52,7 +56,7 @@ impl<'a> LockedRun<'a> {
         run.held_by_another = false;
         migrate::migrate(&mut run, context)?;
         if run.state.is_prepared() {
-            codex::restore_links(&run.trees().top_of(Side::Workspace));
+            codex::restore_links(&run.trees().top_of_workspace());
         }
         run.remember_secrets(&context.env);
         let stop = run.lifecycle().stop(context);
@@ -63,11 +67,20 @@ impl<'a> LockedRun<'a> {
             progress,
             run,
             hold: Hold::Own { _lock: lock },
+            verification_slot: OnceCell::new(),
         })
     }
 
     pub(super) fn for_slice(context: &'a Context, run: Run, stop: Stop, relay: &'a Relay) -> Self {
-        Self { context, stop, is_attended: false, progress: relay, run, hold: Hold::Slice(relay) }
+        Self {
+            context,
+            stop,
+            is_attended: false,
+            progress: relay,
+            run,
+            hold: Hold::Slice(relay),
+            verification_slot: OnceCell::new(),
+        }
     }
 
     /// Starts a new run if the last one has closed, and changes nothing if one is open.
@@ -229,7 +242,14 @@ impl<'a> LockedRun<'a> {
     /// The workspace as a tree, kept in the store.
     pub fn workspace_tree(&self) -> Result<ObjectId> {
         preflight::require_workspace(self)?;
-        RunWorktrees::open(self)?.snapshot(self)
+        self.snapshot()
+    }
+
+    /// The same, also while the workspace is being prepared.
+    pub fn snapshot(&self) -> Result<ObjectId> {
+        let tree = self.change().snapshot(&self.trees().workspace(self.context)?)?.tree;
+        self.trees().keep(&tree, self.context)?;
+        Ok(tree)
     }
 
     /// Copies a commit of the user's into the store, with all that a checkout of it needs.

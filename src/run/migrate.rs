@@ -61,8 +61,10 @@ fn move_out_of(run: &Run, origin: &Origin, context: &Context) -> Result<()> {
     take_objects(run, origin, &store, &kept)?;
 
     if let Some(GitDirs { workspace, verification }) = &run.state.linked_worktrees {
-        convert(run, Side::Workspace, workspace, origin, context)?;
-        convert(run, Side::Verification, verification, origin, context)?;
+        convert(run, workspace, origin, context)?;
+        let tree = run.worktrees().join(Side::Verification.folder());
+        fs::remove(&tree)?;
+        entry_for(&tree, verification, origin)?.map_or(Ok(()), |entry| fs::remove(&entry))?;
     }
     restore_hooks_path(run, &git)?;
     cache::move_into_private_home(&context.home, run)?;
@@ -80,36 +82,35 @@ fn take_objects(run: &Run, origin: &Origin, store: &Store, objects: &[ObjectId])
     Ok(())
 }
 
-/// Gives a tree a `.git` folder of its own, at the commit where it stood.
-fn convert(
-    run: &Run,
-    side: Side,
-    old_git_dir: &Path,
-    origin: &Origin,
-    context: &Context,
-) -> Result<()> {
-    let tree = run.trees().worktree_at(side, context);
+/// The folder in which the user's repository lists a linked worktree, if it still does.
+fn entry_for(top: &Path, old_git_dir: &Path, origin: &Origin) -> Result<Option<PathBuf>> {
     let name = old_git_dir.file_name().unwrap_or_default();
     let entry = origin.repo.common_dir()?.join("worktrees").join(name);
     // Git gives the name of a removed worktree to the next one, which may be the user's.
-    let registered =
-        fs::read_text(&entry.join("gitdir"))?.map(|text| PathBuf::from(text.trim_end()));
-    let is_ours = registered.is_some_and(|path| path == tree.git_dir());
-    if run.state.has_trees && tree.top.is_dir() && (is_ours || !tree.git_dir().is_dir()) {
-        let old = Repo { top: entry.clone() };
-        let head = is_ours.then(|| old.commit_at("HEAD").ok()?).flatten();
+    let registered = fs::read_text(&entry.join("gitdir"))?;
+    Ok(registered
+        .is_some_and(|path| Path::new(path.trim_end()) == top.join(".git"))
+        .then_some(entry))
+}
+
+/// Gives the workspace a `.git` folder of its own, at the commit where it stood.
+fn convert(run: &Run, old_git_dir: &Path, origin: &Origin, context: &Context) -> Result<()> {
+    let tree = run.trees().workspace_as_it_is(context);
+    let old = entry_for(&tree.top, old_git_dir, origin)?.map(|top| Repo { top });
+    if run.state.has_trees && tree.top.is_dir() && (old.is_some() || !tree.git_dir().is_dir()) {
+        let head = old.as_ref().and_then(|old| old.commit_at("HEAD").ok()?);
         let head = head.map_or_else(|| run.base().cloned(), Ok)?;
         if origin.repo.has(&head) {
             take_objects(run, origin, &tree.store, std::slice::from_ref(&head))?;
         }
         tree.store.import_files(origin, run.base()?)?;
-        if is_ours {
+        if let Some(old) = &old {
             // Setup cloned the submodules into the worktree's own git folder.
-            tree.store.import_submodules(Some(&Origin::open(&old, &context.env)?), run.base()?)?;
+            tree.store.import_submodules(Some(&Origin::open(old, &context.env)?), run.base()?)?;
         }
         give_own_git_folder(run, &tree, &head)?;
     }
-    if is_ours { fs::remove(&entry) } else { Ok(()) }
+    old.map_or(Ok(()), |old| fs::remove(&old.top))
 }
 
 fn give_own_git_folder(run: &Run, tree: &Worktree, head: &ObjectId) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{Run, Side, Stage, Step};
+use super::{Run, Stage, Step};
 use crate::agent::{self, without_checkout};
 use crate::contract::Confinement;
 use crate::store::Context;
@@ -36,7 +36,7 @@ pub fn require_base(run: &Run) -> Result<()> {
 pub fn require_workspace(run: &Run) -> Result<(), Problem> {
     let id = run.id().short();
     let (cause, next_step) = match run.state.stage {
-        _ if run.state.is_prepared() && run.trees().top_of(Side::Workspace).is_dir() => {
+        _ if run.state.is_prepared() && run.trees().top_of_workspace().is_dir() => {
             return Ok(());
         }
         Stage::Approved => ("has not started", format!("Start it with `selfdex run {id}`.")),

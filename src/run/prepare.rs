@@ -1,4 +1,4 @@
-//! Before any model is paid for: two trees, setup in both, and the checks at the base commit.
+//! Before any model is paid for: the workspace, setup, and the checks at the base commit.
 
 use anyhow::Result;
 
@@ -19,10 +19,7 @@ pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result
     }
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
     fs::remove(&run.worktrees())?;
-    let create = |side| worktrees.create(side, base);
-    let (workspace, verification) =
-        rayon::join(|| create(Side::Workspace), || create(Side::Verification));
-    workspace.and(verification)?;
+    worktrees.create(Side::Workspace, base)?;
     run.append(Event::TreesCreated)
 }
 
@@ -48,21 +45,29 @@ pub fn take_baseline(
         baseline.by_products = earlier.by_products.clone();
     }
     baseline.setup_ran_as_user = run.is_slice() && earlier.setup_ran_as_user;
-    if !is_fresh {
-        // The user may have fetched the tags or the history that a check lacked.
-        if let Ok(origin) = run.origin() {
-            run.store().import(&origin, run.top_level().base()?)?;
-        }
+    // The user may have fetched the tags or the history that a check lacked.
+    if !is_fresh && let Ok(origin) = run.origin() {
+        run.store().import(&origin, run.top_level().base()?)?;
+    }
+    // A person who resumes has changed something, and wants to see what comes of it.
+    let may_reuse = is_fresh || run.state.delivery.replaying.is_some();
+    let installed = may_reuse.then(|| worktrees.stage_as_installed(run)).transpose()?.flatten();
+    if installed.is_none() {
         worktrees.create(Side::Verification, worktrees.contract.base())?;
+    } else if !worktrees.contract.setup.is_empty() {
+        run.tell_result("setup: nothing that it read has changed since it last ran");
     }
     if !run.is_slice() {
         warn(run, worktrees, &baseline)?;
     }
+    let outcome = match installed {
+        Some(outcome) => outcome,
+        None => worktrees.install_base(run, baseline.setup_ran_as_user)?,
+    };
 
-    setup::set_up_both(run, worktrees, &mut baseline, |baseline| {
-        // A person who resumes has changed something, and wants to see what comes of it.
-        let may_be_kept = !run.is_slice() && (is_fresh || run.state.delivery.replaying.is_some());
-        let kept = may_be_kept.then(|| Kept::of_base(run, worktrees)).transpose()?;
+    setup::with_workspace(run, worktrees, (&mut baseline, outcome), |baseline| {
+        let kept =
+            (may_reuse && !run.is_slice()).then(|| Kept::of_base(run, worktrees)).transpose()?;
         baseline::check(run, worktrees, baseline, kept.flatten())
     })?;
     if run.is_slice() {
@@ -84,8 +89,8 @@ fn inherit_baseline(
     if !takeover.checks_still_hold || baseline.passed != isolation.passed() {
         (baseline.withheld, baseline.passed) = (isolation.withheld(), isolation.passed());
         (baseline.checks, baseline.skipped_checks) = Default::default();
-        warn(run, worktrees, &baseline)?;
         setup::require_success(run, &worktrees.stage(run, worktrees.contract.base())?)?;
+        warn(run, worktrees, &baseline)?;
         baseline::check(run, worktrees, &mut baseline, None)?;
         baseline.by_products.note(run, &worktrees.verification)?;
     }

@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    GateRequest, HuntOutcome, Phase, Run, Side, SliceReport, Stage, Status, Step, background,
-    revise,
+    GateRequest, HuntOutcome, Phase, Run, SliceReport, Stage, Status, Step, background, revise,
 };
 use crate::contract::{Code, ContractId, Finding, Needs, secret};
 use crate::github::Ci;
@@ -126,7 +125,7 @@ pub(super) fn of(run: &Run) -> Report {
         project: Some(contract.project.id.clone()),
         phase: state.stage.phase(),
         status,
-        workspace: state.is_prepared().then(|| run.trees().project_in(Side::Workspace)),
+        workspace: state.is_prepared().then(|| run.trees().project_in_workspace()),
         branch: (state.commit.is_some() || (state.is_open() && contract.hunt.is_none()))
             .then(|| run.branch()),
         record: run.record(),

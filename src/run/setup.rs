@@ -23,65 +23,53 @@ use crate::verify::{Diff, Execution, Runner};
 pub(super) struct Outcome {
     pub executions: Vec<Execution>,
     /// What the sandbox kept from it, if it failed there.
-    needs: Vec<Need>,
-    ran_as_the_user: bool,
+    pub needs: Vec<Need>,
+    pub ran_as_the_user: bool,
+    /// The `core.hooksPath` that it set.
+    pub hooks_path: Option<String>,
     /// The commit that was set up.
     pub commit: ObjectId,
 }
 
-/// Sets both trees up, and calls `take_baseline` in the verification tree. The workspace is set
-/// up meanwhile, unless the two could meet at a service.
-pub fn set_up_both(
+/// Calls `take_baseline` if setup has succeeded in the verification tree, and sets the workspace up:
+/// as a copy, or else by running setup there too.
+pub fn with_workspace(
     run: &LockedRun<'_>,
     worktrees: &RunWorktrees,
-    baseline: &mut Baseline,
+    (baseline, outcome): (&mut Baseline, Outcome),
     take_baseline: impl FnOnce(&mut Baseline) -> Result<()>,
 ) -> Result<()> {
     let contract = &worktrees.contract;
-    // Before a replay an agent has been in the workspace, and its edits are still there.
-    let needs_workspace =
-        run.state.delivery.replaying.is_none() && !worktrees.has_nothing_to_set_up();
-    let grants = &contract.grants;
-    let reaches_no_service = grants.ports.is_empty()
-        && grants.pass_env.is_empty()
-        && !contract.network
-        && contract.confinement.is_full();
-    let may_overlap = needs_workspace && reaches_no_service;
-    let mut is_touched = false;
-    let has_overlapped = std::thread::scope(|scope| -> Result<bool> {
-        let mut start = |is_time: bool| -> Result<_> {
-            let starts = may_overlap && is_time && !is_touched;
-            is_touched |= starts;
-            Ok(starts
-                .then(|| in_workspace(run, worktrees))
-                .transpose()?
-                .map(|set_up| scope.spawn(set_up)))
-        };
-        // With empty caches, two setups at once would compete for the same downloads.
-        let mut early = start(!baseline.setup_ran_as_user && worktrees.has_downloads())?;
-        let outcome = worktrees.install_base(run, baseline.setup_ran_as_user)?;
-        baseline.hooks_path = worktrees.verification.hooks_path();
-        if note(baseline, outcome) {
-            early = early.or(start(!baseline.setup_ran_as_user)?);
-            take_baseline(baseline)?;
-        }
-        let Some(early) = early else { return Ok(false) };
-        let (executions, log) =
-            early.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        run.open_log()?.write_all(&log)?;
-        Ok(failure(&executions).is_none())
-    })?;
-    if !needs_workspace {
+    baseline.hooks_path.clone_from(&outcome.hooks_path);
+    if !note(baseline, outcome) {
         return Ok(());
     }
-    if !has_overlapped || baseline.setup_ran_as_user {
-        if is_touched {
-            worktrees.create(Side::Workspace, contract.base())?;
+    // Before a replay an agent has been in the workspace, and its edits are still there.
+    if run.state.delivery.replaying.is_some() || worktrees.has_nothing_to_set_up() {
+        return take_baseline(baseline);
+    }
+    if worktrees.copy_to_workspace()? {
+        take_baseline(baseline)?;
+    } else {
+        let may_overlap = contract.reaches_no_service() && !baseline.setup_ran_as_user;
+        let beside = may_overlap.then(|| in_workspace(run, worktrees)).transpose()?;
+        let overlapped = std::thread::scope(|scope| {
+            let thread = beside.map(|set_up| scope.spawn(set_up));
+            take_baseline(baseline)?;
+            let joined = thread.map(|thread| thread.join());
+            joined
+                .map(|ended| ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .transpose()
+        })?;
+        if let Some((_, log)) = &overlapped {
+            run.open_log()?.write_all(log)?;
         }
-        if failure(&baseline.setup).is_some() {
-            return Ok(());
+        if overlapped.is_none_or(|(executions, _)| failure(&executions).is_some()) {
+            if may_overlap {
+                worktrees.create(Side::Workspace, contract.base())?;
+            }
+            note(baseline, set_up(run, worktrees, Side::Workspace, baseline.setup_ran_as_user)?);
         }
-        note(baseline, set_up(run, worktrees, Side::Workspace, baseline.setup_ran_as_user)?);
     }
     // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
     worktrees.workspace.check_out(contract.base())?;
@@ -124,7 +112,7 @@ fn note(baseline: &mut Baseline, outcome: Outcome) -> bool {
 /// The agent has no network, so it needs the dependencies that it has added. A failure here is
 /// already among its findings.
 pub fn again_in_workspace(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
-    let (edits, workspace) = (worktrees.snapshot(run)?, &worktrees.workspace);
+    let (edits, workspace) = (run.snapshot()?, &worktrees.workspace);
     workspace.reset_index(&edits)?;
     // A command such as `uv venv` refuses to make what is there already.
     let made = &run.state.baseline.by_products.folders_and_files;
@@ -151,19 +139,26 @@ pub(super) fn set_up(
     needs_the_user: bool,
 ) -> Result<Outcome> {
     let (dirs, base) = (worktrees.dirs(side), worktrees.contract.base());
+    let outcome = |executions, needs, ran_as_the_user, commit: &ObjectId| Outcome {
+        executions,
+        needs,
+        ran_as_the_user,
+        hooks_path: dirs.tree.hooks_path(),
+        commit: commit.clone(),
+    };
     let mut needs = Vec::new();
     if !needs_the_user {
         worktrees.add_from_checkout(side)?;
         let mut seen = worktrees.isolation.watch(run.open_log()?);
         let executions = confined(run, worktrees, side, Purpose::Setup, &mut seen)?;
         let Some(failed) = failure(&executions) else {
-            return Ok(Outcome { executions, needs, ran_as_the_user: false, commit: base.clone() });
+            return Ok(outcome(executions, needs, false, base));
         };
         let sandbox = worktrees.sandbox(side, Purpose::Setup)?;
         needs = worktrees.isolation.needs(&dirs, &sandbox, base, &failed.command, &seen);
         if let Some(why) = why_not_as_the_user(run, worktrees) {
             run.tell_result(format!("setup is not tried as you, since {why}"));
-            return Ok(Outcome { executions, needs, ran_as_the_user: false, commit: base.clone() });
+            return Ok(outcome(executions, needs, false, base));
         }
         run.tell_result("setup fails in the sandbox, so it starts over as you, with empty caches");
     }
@@ -176,7 +171,7 @@ pub(super) fn set_up(
     worktrees.create(side, trusted)?;
     worktrees.add_from_checkout(side)?;
     let env = worktrees.isolation.unconfined_env(&dirs)?;
-    let (project, deadline) = (run.trees().project_in(side), worktrees.contract.budget.timeout());
+    let (project, deadline) = (worktrees.project_in(side), worktrees.contract.budget.timeout());
     let runner = Runner::unconfined(&env, &project, deadline, &run.stop);
     let mut executions = run_commands(run, worktrees, side, &runner, &mut run.open_log()?)?;
     // Work that starts from other slices' or another run's may need what they added.
@@ -194,7 +189,7 @@ pub(super) fn set_up(
         executions = confined(run, worktrees, side, Purpose::Setup, &mut run.open_log()?)?;
         commit = base;
     }
-    Ok(Outcome { executions, needs, ran_as_the_user: true, commit: commit.clone() })
+    Ok(outcome(executions, needs, true, commit))
 }
 
 fn why_not_as_the_user(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Option<&'static str> {
@@ -223,7 +218,7 @@ fn confined_runner(
     side: Side,
     purpose: Purpose,
 ) -> Result<Runner> {
-    let (project, deadline) = (run.trees().project_in(side), worktrees.contract.budget.timeout());
+    let (project, deadline) = (worktrees.project_in(side), worktrees.contract.budget.timeout());
     Ok(Runner::confined(worktrees.sandbox(side, purpose)?, &project, deadline, &run.stop))
 }
 

@@ -175,10 +175,10 @@ impl Run {
     }
 
     pub(super) fn worktrees(&self) -> PathBuf {
-        self.home.worktrees().join(self.trees_name())
+        self.home.worktrees_of(&self.trees_name())
     }
 
-    /// Where the indexes of its trees are.
+    /// Where the index of its workspace is.
     pub(super) fn index_dir(&self) -> PathBuf {
         self.state.takeover.as_ref().map_or_else(
             || self.dir(),

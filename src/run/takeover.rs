@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::event::Baseline;
-use super::{Event, LockedRun, Run, Side, cache, preflight};
+use super::{Event, LockedRun, Run, cache, preflight};
 use crate::agent::WorkerReport;
 use crate::contract::{Contract, ContractId};
 
@@ -53,7 +53,7 @@ pub(super) fn try_to_take_over(run: &mut LockedRun<'_>) -> Result<()> {
     }
 
     let mut baseline = earlier.state.baseline.clone();
-    let workspace = earlier.trees().worktree(Side::Workspace, context)?;
+    let workspace = earlier.trees().workspace(context)?;
     baseline.by_products.keep_out_of_a_wider_boundary(&earlier, &workspace)?;
     let (made_by, number) = match &earlier.state.takeover {
         Some(takeover) => (takeover.made_by.clone(), takeover.number),

@@ -1,4 +1,4 @@
-//! Where a run's files are: its store, and the two trees that are checked out from it.
+//! Where a run's files are: its store, and the workspace that is checked out from it.
 
 use std::path::PathBuf;
 
@@ -19,8 +19,6 @@ pub enum Side {
 }
 
 impl Side {
-    pub const ALL: [Self; 2] = [Self::Workspace, Self::Verification];
-
     /// Existing homes have these folders, so the names cannot follow what people are shown.
     pub fn folder(self) -> &'static str {
         match self {
@@ -58,33 +56,34 @@ impl Trees<'_> {
         Origin::open(&self.run.repo(), &context.env)
     }
 
-    /// The project root inside one of the run's trees.
-    pub fn project_in(&self, side: Side) -> PathBuf {
-        self.top_of(side).join(self.run.subdir()).components().collect()
+    /// The project root inside the workspace.
+    pub fn project_in_workspace(&self) -> PathBuf {
+        self.top_of_workspace().join(self.run.subdir()).components().collect()
     }
 
-    pub(super) fn top_of(&self, side: Side) -> PathBuf {
-        self.layout().top_in(&self.run.worktrees().join(side.folder()))
+    pub(super) fn top_of_workspace(&self) -> PathBuf {
+        self.layout().top_in(&self.run.worktrees().join(Side::Workspace.folder()))
     }
 
     pub(super) fn layout(&self) -> Layout {
         Layout::new(self.run.checkout(), self.run.subdir(), &self.run.stored.contract.grants.read)
     }
 
-    pub(super) fn worktree(&self, side: Side, context: &Context) -> Result<Worktree> {
+    pub(super) fn workspace(&self, context: &Context) -> Result<Worktree> {
         if self.run.needs_migration() {
             let id = self.run.id().short();
             let cause =
                 format!("run {id} was started by Selfdex 0.2, and its project is not where it was");
             bail!(Problem::new(cause, "Run this command in the project's new folder."));
         }
-        Ok(self.worktree_at(side, context))
+        Ok(self.workspace_as_it_is(context))
     }
 
-    pub(super) fn worktree_at(&self, side: Side, context: &Context) -> Worktree {
+    /// It may still be a linked worktree that Selfdex 0.2 made.
+    pub(super) fn workspace_as_it_is(&self, context: &Context) -> Worktree {
         Worktree {
-            top: self.top_of(side),
-            index: self.run.index_dir().join(format!("index-{}", side.folder())),
+            top: self.top_of_workspace(),
+            index: self.run.index_dir().join("index-workspace"),
             store: self.store(context),
         }
     }

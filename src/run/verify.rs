@@ -27,9 +27,7 @@ const MAX_REWRITTEN: usize = 20;
 pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     run.begin(Step::Verify, "the diff, then the checks")?;
     let (stored, context): (&Run, _) = (run, run.context);
-    let refresh = || {
-        if worktrees.verification.top.is_dir() { worktrees.verification.refresh() } else { Ok(()) }
-    };
+    let refresh = || worktrees.verification.refresh();
     let (snapshot, refreshed) =
         rayon::join(|| stored.change().snapshot(&worktrees.workspace), refresh);
     let snapshot = refreshed.and(snapshot)?;

@@ -93,7 +93,7 @@ pub(super) fn ask(
         scope: Scope::for_worker(contract)?,
         base: contract.base().clone(),
         top: fs::resolve(&worktrees.workspace.top)?,
-        dir: fs::resolve(&run.trees().project_in(Side::Workspace))?,
+        dir: fs::resolve(&run.trees().project_in_workspace())?,
         git_dir: worktrees.workspace.store.dir().to_owned(),
         writable: Vec::new(),
     };
@@ -106,7 +106,7 @@ pub(super) fn ask(
         role: Role::Worker,
         prompt,
         answer_schema,
-        dir: &run.trees().project_in(side),
+        dir: &worktrees.project_in(side),
         env: &env,
         sandbox: &sandbox,
         fence: Some(&fence),

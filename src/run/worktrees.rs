@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::cache::VerificationSlot;
+use super::fresh::{Installed, Terms};
 use super::{LockedRun, Side, cache, preflight};
 use crate::contract::{Approved, secret};
 use crate::isolation::{Isolation, Purpose, TreeDirs, expire_test_results};
@@ -18,7 +20,11 @@ pub struct RunWorktrees {
     pub workspace: Worktree,
     pub verification: Worktree,
     pub isolation: Isolation,
-    pub(super) cache: PathBuf,
+    workspace_caches: PathBuf,
+    verification_caches: PathBuf,
+    /// The folder of the [`VerificationSlot`].
+    pub(super) slot: PathBuf,
+    pub(super) terms: Option<Terms>,
     /// The branch that git shows in both trees.
     branch: String,
     /// The commit of the user's that the run stands on. A slice's own base may be a later one.
@@ -33,10 +39,18 @@ impl RunWorktrees {
         let isolation =
             Isolation::new(context, sandbox, layout, &contract.grants, contract.network)?
                 .for_commands(contract.setup.iter().chain(&contract.checks));
+        let (workspace, terms) = (run.trees().workspace(context)?, Terms::of(run, &isolation));
+        let slot = verification_slot(run, terms.as_ref())?;
+        let top = run.trees().layout().top_in(&slot.tree());
+        // Git is run there even for what only concerns the store.
+        fs::create_private_dir(&top)?;
         Ok(Self {
-            workspace: run.trees().worktree(Side::Workspace, context)?,
-            verification: run.trees().worktree(Side::Verification, context)?,
-            cache: cache::lease(&context.home, run)?,
+            verification: Worktree { top, index: slot.index(), store: workspace.store.clone() },
+            workspace,
+            workspace_caches: cache::lease_for_workspace(&context.home, run)?,
+            verification_caches: slot.caches(),
+            slot: slot.dir().to_owned(),
+            terms,
             branch: run.branch(),
             users_base: run.top_level().base()?.clone(),
             isolation,
@@ -45,18 +59,16 @@ impl RunWorktrees {
     }
 
     pub fn dirs(&self, side: Side) -> TreeDirs {
-        let tree = match side {
-            Side::Workspace => &self.workspace,
-            Side::Verification => &self.verification,
+        let (tree, cache) = match side {
+            Side::Workspace => (&self.workspace, &self.workspace_caches),
+            Side::Verification => (&self.verification, &self.verification_caches),
         };
-        TreeDirs { tree: tree.clone(), cache: self.cache.join(side.folder()) }
+        TreeDirs { tree: tree.clone(), cache: cache.clone() }
     }
 
-    /// The workspace as a tree, kept in the store.
-    pub fn snapshot(&self, run: &LockedRun<'_>) -> Result<ObjectId> {
-        let tree = run.change().snapshot(&self.workspace)?.tree;
-        run.trees().keep(&tree, run.context)?;
-        Ok(tree)
+    /// The project root inside one of the trees.
+    pub(super) fn project_in(&self, side: Side) -> PathBuf {
+        self.isolation.project_in(&self.dirs(side))
     }
 
     /// Makes a tree anew, with the files of `commit` and nothing else.
@@ -108,7 +120,7 @@ impl RunWorktrees {
     ) -> Result<Execution> {
         run.tell_doing(format!("check: {}", secret::mask_command(command)));
         let sandbox = self.sandbox(Side::Verification, Purpose::Check)?;
-        let project = run.trees().project_in(Side::Verification);
+        let project = self.project_in(Side::Verification);
         let cache = self.dirs(Side::Verification).cache;
         expire_test_results(&cache)?;
         let reports = Reports::new(&cache, &project, self.contract.junit.clone())?;
@@ -118,6 +130,18 @@ impl RunWorktrees {
     pub(super) fn sandbox(&self, side: Side, purpose: Purpose) -> Result<Sandbox> {
         self.isolation.sandbox(&self.dirs(side), purpose)
     }
+}
+
+fn verification_slot<'a>(
+    run: &'a LockedRun<'_>,
+    terms: Option<&Terms>,
+) -> Result<&'a VerificationSlot> {
+    if let Some(slot) = run.verification_slot.get() {
+        return Ok(slot);
+    }
+    let suits = |slot: &Path| Installed::load(slot).is_some_and(|installed| installed.suits(terms));
+    let slot = VerificationSlot::lease(&run.context.home, run, suits)?;
+    Ok(run.verification_slot.get_or_init(|| slot))
 }
 
 /// Paths as the journal holds them.

@@ -1,35 +1,60 @@
 //! The layout of the home. Nothing here is meant to be edited, except `config.toml`.
 
 use std::cmp::Reverse;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use crate::contract::{ContractId, Project, digest};
 use crate::sys::{Env, Hint, Lock, ObjectId, Problem, Repo, fs};
 
+const WORKTREES: &str = "worktrees";
+const CACHES: &str = "cache";
+const DEFAULT_NAME: &str = ".selfdex";
+/// Many tools and test suites refuse a path with a hidden folder in it. So the default home has its
+/// trees and caches beside it, in a folder of this name.
+const VISIBLE_NAME: &str = "selfdex-trees";
+
 #[derive(Debug, Clone)]
-pub struct Home(PathBuf);
+pub struct Home {
+    dir: PathBuf,
+    /// Where a project's commands run.
+    trees: PathBuf,
+}
 
 impl Home {
     pub fn locate(env: &Env) -> Result<Self> {
-        let dir = env.path("SELFDEX_HOME").or_else(|| Some(env.path("HOME")?.join(".selfdex")));
+        let dir = env.path("SELFDEX_HOME").or_else(|| Some(env.path("HOME")?.join(DEFAULT_NAME)));
         let next_step = "Set HOME, or set SELFDEX_HOME to a private folder.";
         let dir = dir.ok_or_else(|| Problem::new("HOME is not set", next_step))?;
-        Ok(Self(fs::resolve(&dir)?))
+        let dir = fs::resolve(&dir)?;
+        let is_hidden = dir.ends_with(DEFAULT_NAME) && !is_mount_point(&dir);
+        let trees = if is_hidden { dir.with_file_name(VISIBLE_NAME) } else { dir.clone() };
+        Ok(Self { dir, trees })
+    }
+
+    /// The folders that are Selfdex's own: the home, and the one for trees if that is another.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        [&*self.dir, &*self.trees].into_iter().dedup()
+    }
+
+    pub fn holds(&self, path: &Path) -> bool {
+        self.folders().any(|folder| path.starts_with(folder))
     }
 
     pub fn dir(&self) -> &Path {
-        &self.0
+        &self.dir
     }
 
     pub fn config_file(&self) -> PathBuf {
-        self.0.join("config.toml")
+        self.dir.join("config.toml")
     }
 
     /// Spread over folders by the id's first two digits, so that finding one by prefix stays quick.
     pub(super) fn contracts(&self) -> PathBuf {
-        self.0.join("contracts")
+        self.dir.join("contracts")
     }
 
     pub(super) fn contract_file(&self, id: &ContractId) -> PathBuf {
@@ -38,35 +63,48 @@ impl Home {
 
     /// One folder for each contract that has had a run.
     pub fn journals(&self) -> PathBuf {
-        self.0.join("journals")
+        self.dir.join("journals")
     }
 
     /// An empty file for each contract with an open run, so that nothing reads the closed ones.
     pub fn open_runs(&self) -> PathBuf {
-        self.0.join("open")
+        self.dir.join("open")
     }
 
     /// An empty file for a contract that has been neither approved nor rejected since it was planned.
     pub fn unanswered_plan(&self, id: &ContractId) -> PathBuf {
-        self.0.join("planned").join(id.as_str())
+        self.dir.join("planned").join(id.as_str())
     }
 
     /// Newest first.
     pub fn unanswered_plans(&self) -> Result<Vec<PathBuf>> {
-        let mut markers = fs::list(&self.0.join("planned"))?;
+        let mut markers = fs::list(&self.dir.join("planned"))?;
         markers.sort_by_cached_key(|marker| {
             Reverse(marker.metadata().and_then(|metadata| metadata.modified()).ok())
         });
         Ok(markers)
     }
 
-    pub fn worktrees(&self) -> PathBuf {
-        self.0.join("worktrees")
+    /// The folder of a run's workspace. One that Selfdex 0.2 made stays in the home.
+    pub fn worktrees_of(&self, run: &str) -> PathBuf {
+        let mut folders = self.folders().map(|folder| folder.join(WORKTREES).join(run));
+        folders
+            .find(|folder| folder.exists())
+            .unwrap_or_else(|| self.trees.join(WORKTREES).join(run))
+    }
+
+    pub fn all_worktrees(&self) -> Result<Vec<PathBuf>> {
+        self.list(WORKTREES)
+    }
+
+    /// The rest of a path that leads into such a folder, beginning with the run's name.
+    pub fn in_worktrees<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        self.folders().find_map(|folder| path.strip_prefix(folder.join(WORKTREES)).ok())
     }
 
     /// A private git store for each repository.
     pub fn stores(&self) -> PathBuf {
-        self.0.join("stores")
+        self.dir.join("stores")
     }
 
     /// The store of the repository that was first planned with this git folder.
@@ -78,67 +116,71 @@ impl Home {
 
     /// Trees and caches in which `init` tries a project's commands, and `try` a run's change.
     pub fn trials(&self) -> PathBuf {
-        self.0.join("trials")
+        self.trees.join("trials")
     }
 
-    /// A folder for each project, with a cache for each run that is open at once.
-    pub fn caches(&self) -> PathBuf {
-        self.0.join("cache")
+    /// A folder for each project, with its caches and verification trees.
+    pub fn cached_projects(&self) -> Result<Vec<PathBuf>> {
+        self.list(CACHES)
     }
 
     pub fn cache(&self, project: &Project) -> PathBuf {
-        let location: String = project.location.chars().take(8).collect();
-        self.caches().join(format!("{}-{location}", project.key))
+        cache_in(&self.trees, project)
+    }
+
+    /// That folder, and the one in the home where a run of Selfdex 0.2 has its caches.
+    pub fn all_caches_of(&self, project: &Project) -> Vec<PathBuf> {
+        self.folders().map(|folder| cache_in(folder, project)).collect()
     }
 
     /// Short names for the runs' temp folders.
     pub fn temp_links(&self) -> PathBuf {
-        self.0.join("t")
+        self.trees.join("t")
     }
 
     /// What earlier scans found. Unlike [`Self::cache`], no check or agent can write here.
     pub fn scans(&self) -> PathBuf {
-        self.0.join("scans")
+        self.dir.join("scans")
     }
 
     /// A folder for each project, with what became of its candidates.
     pub(super) fn memories(&self) -> PathBuf {
-        self.0.join("memory")
+        self.dir.join("memory")
     }
 
     /// The tests that workers are not shown, each under the digest of its text.
     pub(super) fn holdouts(&self) -> PathBuf {
-        self.0.join("holdouts")
+        self.dir.join("holdouts")
     }
 
     /// Where Selfdex 0.2 kept the git objects of edits on their way into a new contract.
     pub fn carried_objects(&self) -> PathBuf {
-        self.0.join("carried")
+        self.dir.join("carried")
     }
 
     /// Where a tasks file that the explorer proposed is left to be edited.
     pub fn proposed_tasks(&self, id: &ContractId) -> PathBuf {
-        self.0.join(format!("proposals/{}.toml", id.short()))
+        self.dir.join(format!("proposals/{}.toml", id.short()))
     }
 
     /// A folder for each review and each question.
     pub fn jobs(&self) -> PathBuf {
-        self.0.join("jobs")
+        self.dir.join("jobs")
     }
 
     /// Git objects of uncommitted work, while it is being read.
     pub fn snapshots(&self) -> PathBuf {
-        self.0.join("snapshots")
+        self.dir.join("snapshots")
     }
 
     /// Masked copies of projects, while agents read them.
     pub fn rooms(&self) -> PathBuf {
-        self.0.join("rooms")
+        self.dir.join("rooms")
     }
 
     /// A folder for each repository that has a stop gate or approved rule commands.
     pub fn reviews(&self) -> PathBuf {
-        self.0.join("reviews")
+        self.dir.join("reviews")
     }
 
     /// That folder, which all worktrees of a repository share.
@@ -148,15 +190,38 @@ impl Home {
 
     /// What has passed between panes, and the messages that went by file.
     pub fn bridge(&self) -> PathBuf {
-        self.0.join("bridge")
+        self.dir.join("bridge")
     }
 
     /// Guards a read-modify-write of `subject`, without leaving a lock file beside it.
     pub fn lock(&self, subject: &Path) -> Result<Lock> {
-        Lock::wait(&self.0.join("locks").join(name_for(subject))).hint(
+        Lock::wait(&self.lock_file(subject)).hint(
             "Run this from your own terminal, or point SELFDEX_HOME at a folder you can write.",
         )
     }
+
+    pub fn is_locked(&self, subject: &Path) -> bool {
+        Lock::is_held(&self.lock_file(subject))
+    }
+
+    fn lock_file(&self, subject: &Path) -> PathBuf {
+        self.dir.join("locks").join(name_for(subject))
+    }
+
+    fn list(&self, name: &str) -> Result<Vec<PathBuf>> {
+        self.folders().map(|folder| fs::list(&folder.join(name))).flatten_ok().collect()
+    }
+}
+
+fn cache_in(folder: &Path, project: &Project) -> PathBuf {
+    let location: String = project.location.chars().take(8).collect();
+    folder.join(CACHES).join(format!("{}-{location}", project.key))
+}
+
+/// A home that is a volume keeps its trees, since they have hard links to its stores.
+fn is_mount_point(dir: &Path) -> bool {
+    let device = |path: &Path| path.metadata().ok().map(|found| found.dev());
+    device(dir).is_some_and(|own| Some(own) != dir.parent().and_then(device))
 }
 
 /// A short file name that stands for a path.

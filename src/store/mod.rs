@@ -85,8 +85,7 @@ impl Context {
     pub fn private_folders(&self, checkout: &Path) -> Vec<PathBuf> {
         // A repository of dotfiles holds the user's home, and with it their tools.
         let holds_home = self.env.path("HOME").is_some_and(|home| home.starts_with(checkout));
-        let home = self.home.dir().to_owned();
-        if holds_home { vec![home] } else { vec![home, checkout.to_owned()] }
+        self.home.folders().chain((!holds_home).then_some(checkout)).map(Path::to_owned).collect()
     }
 
     pub fn root_at(&self, dir: &Path) -> Root {

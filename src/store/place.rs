@@ -69,8 +69,7 @@ impl Place {
     fn here(home: &Home, subdir: &Path) -> Option<Self> {
         let repo = Repo::discover(Path::new(".")).ok()??;
         let project_dir: PathBuf = repo.top.join(subdir).components().collect();
-        (!repo.top.starts_with(home.dir()))
-            .then(|| Self { project_dir, git_dir: repo.common_dir().ok() })
+        (!home.holds(&repo.top)).then(|| Self { project_dir, git_dir: repo.common_dir().ok() })
     }
 
     fn checkout(&self, subdir: &Path) -> Option<Repo> {

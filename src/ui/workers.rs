@@ -97,7 +97,7 @@ impl Surveyor {
     fn new(context: &Context) -> Self {
         let here = Repo::discover(Path::new(".")).ok().flatten().map(|repo| repo.top);
         // A run's workspace is a repository too, and no project.
-        let here = here.filter(|top| !top.starts_with(context.home.dir()));
+        let here = here.filter(|top| !context.home.holds(top));
         Self { context: context.clone(), here, closed: Vec::new(), others: None }
     }
 

@@ -19,7 +19,7 @@ fn nothing_runs_without_approval() {
         world.json(args).is(3, "planned", "open").finds(&["not_approved"]);
     }
     world.json(&["run", "--task", "Other", "--write", "src"]).is(3, "planned", "open");
-    assert!(!world.home().join("worktrees").exists());
+    assert!(!world.trees().join("worktrees").exists());
 }
 
 #[test]

@@ -311,7 +311,7 @@ fn codex_missing_or_signed_out_is_found_before_anything_is_created() {
         world.json(&["run", &id]).exits(2).mentions("@openai/codex");
         world.json(&["status", &id]).is(0, "approved", "open");
         assert!(
-            !world.home().join("worktrees").exists()
+            !world.trees().join("worktrees").exists()
                 && !world.project.join(".git/worktrees").exists()
         );
     });

@@ -22,7 +22,7 @@ const WAITS: &str =
 /// Waits until the worker has begun, and returns the file that lets it go on.
 #[track_caller]
 fn waiting_worker(world: &World, id: &str) -> PathBuf {
-    let build = world.tree(id, "workspace").join("build");
+    let build = world.workspace(id).join("build");
     eventually("the worker", || build.join("waiting").exists());
     build.join("go")
 }

@@ -138,6 +138,7 @@ fn the_home_can_be_read_but_not_edited() {
         touch ~/.selfdex/worktrees/r/proving/a            ¦ touch ~/.selfdex/worktrees/r/workspace/a
         rm -r ~/.selfdex/worktrees/r/workspace            ¦ cp a ~/.selfdex/worktrees/r/workspace
         cd ~/.selfdex/worktrees/r/workspace; touch ../a   ¦ cd ~/.selfdex/worktrees/r/workspace; touch a
+        touch ~/selfdex-trees/cache/p/v0/proving/a        ¦ touch ~/selfdex-trees/worktrees/r/workspace/a
         echo x > ~/.selfdex/STATE.json                    ¦ echo x > ~/.selfdex/CAMPAIGN_STATE.json
         cd link; apply_patch <<E␤*** Add File: a␤E        ¦ cd src; apply_patch <<E␤*** Add File: a␤E
     "#;

@@ -146,7 +146,7 @@ fn a_dry_run_lists_leads_and_a_hunt_needs_consent() {
         .json(&["hunt", "--agent", "manual", "--yes"])
         .is(3, "planned", "open")
         .finds(&["not_approved"]);
-    assert!(!world.home().join("worktrees").exists());
+    assert!(!world.trees().join("worktrees").exists());
     world.is_untouched_since(&before);
 }
 

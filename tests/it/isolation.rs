@@ -62,7 +62,7 @@ fn finish(world: &World, id: &str, workspace: &Path, flags: &[&str]) -> Said {
 
 /// Everything that Selfdex has written under its home, except the stored contracts.
 fn written_by_selfdex(world: &World) -> String {
-    let mut files = crate::support::world::contents(&world.home());
+    let mut files = world.stored();
     files.retain(|path, _| !path.starts_with("contracts"));
     files.values().map(|(_, bytes)| String::from_utf8_lossy(bytes).into_owned()).collect()
 }

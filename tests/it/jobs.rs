@@ -238,7 +238,7 @@ fn the_log_of_a_background_run_is_followed_to_its_end() {
     eventually("the log so far", || {
         fs::read_to_string(&followed).unwrap().contains("patient works")
     });
-    put(&world.tree(&id, "workspace").join("src/go"), "");
+    put(&world.workspace(&id).join("src/go"), "");
     assert!(show.wait().unwrap().success());
     has(&fs::read_to_string(&followed).unwrap(), &["1 file changed"]);
 }
@@ -286,7 +286,7 @@ fn a_kill_during_setup_leaves_no_child_and_no_setting_behind() {
         format!("git config core.hooksPath .husky/_; sh -c 'touch began; sleep 600; : {marker}'");
     let id = world.approved(&["--agent", "manual", "--setup", &setup]);
     let mut run = start(&world, &["run", &id]);
-    eventually("the setup", || world.tree(&id, "proving").join("began").exists());
+    eventually("the setup", || world.in_verification("began").is_some());
     run.kill().unwrap();
     run.wait().unwrap();
 
@@ -301,7 +301,7 @@ fn crashes_do_not_refill_the_time_budget() {
     world.agents(&[("slow", "sleep 3; echo >> src/turns; sleep 600")]);
     let id = world.approved(&["--agent", "slow", "--reviewer", "manual", "--max-time", "8s"]);
     let turns = || {
-        fs::read(world.home().join(format!("worktrees/{}-1/workspace/src/turns", &id[..12])))
+        fs::read(world.trees().join(format!("worktrees/{}-1/workspace/src/turns", &id[..12])))
             .map_or(0, |metadata| metadata.len())
     };
     for _ in 0..6 {

@@ -69,7 +69,7 @@ fn an_older_version_is_told_to_upgrade_before_setup() {
         for agent in ["codex", "claude"] {
             let id = world.approved(&["--agent", agent, "--reviewer", agent]);
             world.json(&["run", &id]).exits(2).mentions("Upgrade it with `npm install");
-            assert!(!world.tree(&id, "workspace").exists() && model.calls().is_empty());
+            assert!(!world.workspace(&id).exists() && model.calls().is_empty());
         }
     });
 }
@@ -146,7 +146,7 @@ fn linked_agents_and_codex_folders_work_and_stay_links() {
         let id = world.approved(&[]);
         world.json(&["run", &id]).is(0, "ready", "open");
         has(&model.last_call(Caller::Worker).tool_outputs()[0], &["[?? src/new.txt]"]);
-        let workspace = world.tree(&id, "workspace");
+        let workspace = world.workspace(&id);
         assert_eq!(std::fs::read_to_string(workspace.join("src/new.txt")).unwrap(), "x\n");
         assert_eq!(workspace.join(".agents").read_link().unwrap().to_str(), Some("shared"));
     });
@@ -180,9 +180,8 @@ fn claude_keeps_its_own_files_in_the_sandboxs_temp_folder() {
         model.worker([shell("echo \"$TMPDIR\" > src/new.txt"), done("Done.")]);
         let id = world.approved(&["--agent", "claude", "--reviewer", "manual"]);
         world.json(&["run", &id]).is(0, "ready", "open");
-        let temp =
-            std::fs::read_to_string(world.tree(&id, "workspace").join("src/new.txt")).unwrap();
-        assert!(temp.starts_with(world.home().to_str().unwrap()), "{temp}");
+        let temp = std::fs::read_to_string(world.workspace(&id).join("src/new.txt")).unwrap();
+        assert!(temp.starts_with(world.trees().to_str().unwrap()), "{temp}");
         assert_eq!(std::fs::read_to_string(seen).unwrap(), temp);
     });
 }
@@ -197,7 +196,7 @@ fn the_run_tool_cannot_write_the_settings_of_the_next_turn() {
         let id = world.approved(&["--reviewer", "manual"]);
         world.json(&["run", &id]).is(0, "ready", "open");
         has(&model.last_call(Caller::Worker).tool_outputs()[0], &["Read-only", "refused"]);
-        assert!(!world.tree(&id, "workspace").join(".codex").exists());
+        assert!(!world.workspace(&id).join(".codex").exists());
     });
 }
 

@@ -55,7 +55,7 @@ fn a_task_from_plan_to_commit() {
     screens.run(&["approve", "--yes"]);
     let id = screens.world.json(&["status"]).string("/runs/0/id");
     screens.run(&["run", &id]);
-    put(&screens.world.tree(&id, "workspace").join("src/app.txt"), "hello, world\n");
+    put(&screens.world.workspace(&id).join("src/app.txt"), "hello, world\n");
     screens.run(&["verify"]);
     screens.run(&["show", &id, "--diff"]);
     screens.run(&["gate", "--dry-run"]);

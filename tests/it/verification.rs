@@ -4,6 +4,7 @@ mod baseline;
 mod cost;
 mod faking;
 mod fresh;
+mod installs;
 mod lazy;
 mod old_failures;
 mod project;
@@ -138,7 +139,7 @@ fn checks_reach_neither_the_network_nor_the_users_things() {
 }
 
 #[test]
-fn a_later_run_reuses_the_build_cache_and_an_open_one_does_not_share_it() {
+fn a_later_run_reuses_the_build_cache_also_of_one_that_waits() {
     let world = World::new();
     let warm = "test -d \"$GOCACHE\" && echo cache-is-warm; mkdir -p \"$GOCACHE\"";
     let start = |task| {
@@ -149,7 +150,7 @@ fn a_later_run_reuses_the_build_cache_and_an_open_one_does_not_share_it() {
     };
     let ((first, id), (second, _)) = (start("a"), start("b"));
     world.json(&["cancel", &id]).exits(0);
-    assert_eq!([first, second, start("c").0], [false, false, true]);
+    assert_eq!([first, second, start("c").0], [false, true, true]);
 }
 
 /// Prints what pytest would, with one failure for each line of `src/failing.txt`.

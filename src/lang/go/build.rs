@@ -31,6 +31,7 @@ static TOOLS: Tools = Tools {
     caches: Caches {
         folders: &[("GOCACHE", "go")],
         builds: "go",
+        portable: "home/go/pkg/mod",
         // Go repeats a result unless it saw an input change, and does not see what a child process
         // reads. `go clean -testcache` writes the time in this file, and this one never comes.
         expiry: Some(("go/testexpire.txt", "9223372036854775807\n")),

@@ -45,6 +45,7 @@ static TOOLS: Tools = Tools {
         environment,
         builds: "gradle",
         downloads: "home/.cache/maven gradle/caches/modules-2/files-2.1",
+        portable: "home/.cache/maven home/.m2/repository",
         only_downloads: |command| {
             pattern!(r"\b(mvnw?|gradlew?)\s[^&;]*\b(test|jvmTest)(Classes)?\)?\z").is_in(command)
         },

@@ -42,6 +42,7 @@ static TOOLS: Tools = Tools {
         folders: &[("COMPOSER_CACHE_DIR", "composer")],
         offline: &[("COMPOSER_DISABLE_NETWORK", "1")],
         downloads: "composer/files",
+        portable: "composer",
         installed: ".phpunit.cache .phpunit.result.cache",
         holds_programs: |dir| dir.ends_with("vendor/bin"),
         ..Caches::NONE

@@ -41,6 +41,7 @@ static TOOLS: Tools = Tools {
         folders: &[("CARGO_TARGET_DIR", "cargo"), ("CARGO_BUILD_BUILD_DIR", "cargo")],
         offline: &[("CARGO_NET_OFFLINE", "true")],
         builds: "cargo",
+        portable: "home/.cargo/git home/.cargo/registry",
         installed: "target",
         ..Caches::NONE
     },

@@ -23,6 +23,11 @@ impl Inventory {
         }
     }
 
+    /// Its files and folders, each after the folder that holds it.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.0.keys().map(|name| Path::new(std::ffi::OsStr::from_bytes(name)))
+    }
+
     /// Removes what is new or changed below these paths of `top`. Returns whether each of its
     /// files that is `needed` is still there.
     pub fn sweep(

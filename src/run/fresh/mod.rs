@@ -3,52 +3,28 @@
 //! Setup is slow, so its products are used again, for as long as no file that it read has changed
 //! and no check has touched them. All else that checks wrote, in the tree or the caches, is removed.
 
+mod adopt;
+mod copy;
 mod inputs;
 mod inventory;
+mod record;
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::setup::{self, Outcome, is_manifest};
 use super::{LockedRun, RunWorktrees, Side};
 use crate::isolation::{Purpose, is_build_cache, is_download};
 use crate::lang::api::build::all_tools;
-use crate::sys::{Edit, ObjectId, fs};
+use crate::sys::{Edit, ObjectId, fs, sandbox};
 use crate::verify::Execution;
 use inputs::Inputs;
 pub use inputs::watch_reads;
 use inventory::Inventory;
-
-/// What one setup read and left.
-#[derive(Serialize, Deserialize)]
-struct Install {
-    tree: ObjectId,
-    /// The same, with the tracked files that setup wrote again, such as a committed build.
-    built: ObjectId,
-    inputs: Inputs,
-    files: Inventory,
-    caches: Inventory,
-}
-
-/// It is kept with the caches, out of any sandbox's reach, and passes with them to a later run.
-#[derive(Serialize, Deserialize)]
-struct Installed {
-    run: String,
-    /// False for work that starts from other slices', or from another run's.
-    is_users_code: bool,
-    base: Install,
-    current: Current,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Current {
-    Base,
-    Change(Install),
-    /// Setup failed, or was interrupted.
-    Nothing,
-}
+use record::{Current, Install};
+pub use record::{Installed, Terms};
 
 /// Which of the builds in the caches a tree starts with.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,7 +47,10 @@ impl RunWorktrees {
         tree: &ObjectId,
         builds: Builds,
     ) -> Result<Vec<Execution>> {
-        let installed = self.load().filter(|installed| installed.run == run.trees_name());
+        let installed = match self.load().filter(|installed| installed.run == run.trees_name()) {
+            Some(own) => Some(own),
+            None => self.adopt(run)?,
+        };
         let current = installed.as_ref().and_then(|installed| match &installed.current {
             _ if !fs::is_real_dir(&self.verification.git_dir()) => None,
             Current::Base => Some(&installed.base),
@@ -99,7 +78,7 @@ impl RunWorktrees {
                 self.install_change(run, installed, tree)
             }
             Some(installed) => self.check_out_built(&installed.base, tree).map(|()| Vec::new()),
-            None => anyhow::bail!("cannot read {}", self.record().display()),
+            None => anyhow::bail!("cannot read what is installed in {}", self.slot.display()),
         }
     }
 
@@ -112,21 +91,33 @@ impl RunWorktrees {
         match self.load().filter(|earlier| earlier.is_users_code || earlier.run == run.trees_name())
         {
             Some(mut earlier) if self.sweep_caches(&earlier.base)? => {
+                if earlier.run != run.trees_name() {
+                    sandbox::reset_home(&self.dirs(Side::Verification).cache)?;
+                }
                 earlier.current = Current::Nothing;
                 self.save(&earlier)?;
             }
             _ => {
-                fs::remove(&self.record())?;
+                Installed::forget(&self.slot)?;
                 fs::remove(&self.dirs(Side::Verification).cache)?;
             }
         }
         let outcome = setup::set_up(run, self, Side::Verification, needs_the_user)?;
         let base = self.contract.base();
         let has_failed = setup::failure(&outcome.executions).is_some();
+        let mut git_files = Inventory::default();
+        git_files.add(&self.verification.top, &[".git".into()]);
+        let install = self.take_stock(&outcome.commit)?;
         let installed = Installed {
             run: run.trees_name(),
             is_users_code: run.trusted_commit() == Some(base),
-            base: self.take_stock(&outcome.commit)?,
+            terms: self.terms.clone(),
+            at: SystemTime::now(),
+            ran_as_the_user: outcome.ran_as_the_user,
+            hooks_path: outcome.hooks_path.clone(),
+            git_files,
+            is_portable: !has_failed && self.is_portable(&install)?,
+            base: install,
             current: if has_failed { Current::Nothing } else { Current::Base },
         };
         self.save(&installed)?;
@@ -144,11 +135,6 @@ impl RunWorktrees {
             self.save(&installed)?;
         }
         Ok(())
-    }
-
-    /// Whether an earlier setup has filled the caches.
-    pub(super) fn has_downloads(&self) -> bool {
-        self.record().is_file()
     }
 
     /// The folders of the cache that hold builds.
@@ -200,13 +186,7 @@ impl RunWorktrees {
 
     /// Notes what setup read and wrote.
     fn take_stock(&self, tree: &ObjectId) -> Result<Install> {
-        let mut install = Install {
-            tree: tree.clone(),
-            built: tree.clone(),
-            inputs: Inputs::default(),
-            files: Inventory::default(),
-            caches: Inventory::default(),
-        };
+        let mut install = Install::empty(tree);
         install.caches.add(&self.dirs(Side::Verification).cache, &self.caches()?);
         if self.has_nothing_to_set_up() {
             return Ok(install);
@@ -220,7 +200,7 @@ impl RunWorktrees {
         self.verification.refresh()?;
         install.built = self.verification.keep_edits()?;
         install.inputs.add(&self.rewritten_by(&install)?);
-        let mut left = self.verification.untracked()?;
+        let mut left = self.untracked()?;
         let discarded = all_tools().flat_map(|tools| tools.caches.discarded.split_whitespace());
         left.retain(|path| !(only_downloads && discarded.clone().any(|name| path.ends_with(name))));
         install.files.add(&self.verification.top, &left);
@@ -256,7 +236,7 @@ impl RunWorktrees {
             return Ok(false);
         }
         self.check_out_built(install, tree)?;
-        let untracked = self.verification.untracked()?;
+        let untracked = self.untracked()?;
         let mut caches = self.caches()?;
         caches.retain(|folder| builds == Builds::OfTheBaseline || !is_build_cache(folder));
         Ok(install.files.sweep(&self.verification.top, &untracked, |_| true)?
@@ -273,16 +253,21 @@ impl RunWorktrees {
         Ok(entries.iter().filter_map(|entry| Some(entry.file_name()?.into())).collect())
     }
 
-    fn record(&self) -> PathBuf {
-        self.cache.join("installed")
+    /// What git does not track in the verification tree, or in any of its submodules.
+    fn untracked(&self) -> Result<Vec<PathBuf>> {
+        let mut untracked = Vec::new();
+        for tree in self.verification.with_submodules()?.iter().filter(|tree| tree.index.exists()) {
+            let folder = tree.top.strip_prefix(&self.verification.top)?;
+            untracked.extend(tree.untracked()?.iter().map(|path| folder.join(path)));
+        }
+        Ok(untracked)
     }
 
-    /// A record that cannot be read only costs a setup.
     fn load(&self) -> Option<Installed> {
-        postcard::from_bytes(&std::fs::read(self.record()).ok()?).ok()
+        Installed::load(&self.slot)
     }
 
     fn save(&self, installed: &Installed) -> Result<()> {
-        fs::replace(&self.record(), postcard::to_stdvec(installed)?)
+        installed.save(&self.slot)
     }
 }

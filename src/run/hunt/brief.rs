@@ -11,7 +11,7 @@ use crate::analysis::{Files, test_places};
 use crate::contract::{Agent, BugReport, Contract, Finding, Hunt, Lead, Revision, secret};
 use crate::lang::Class;
 use crate::run::new_tests::one_file_command;
-use crate::run::{Run, Side, baseline};
+use crate::run::{Run, baseline};
 use crate::sys::{path, template};
 
 const MAX_LISTED: usize = 30;
@@ -72,8 +72,7 @@ pub fn prompt(run: &Run) -> Result<String> {
         old_failures: old_failures.collect(),
         max_findings: Hunt::MAX_FINDINGS,
         answer_file: (contract.agent == Agent::Manual).then_some(Hunt::ANSWER_FILE),
-        workspace: (contract.agent == Agent::Manual)
-            .then(|| run.trees().project_in(Side::Workspace)),
+        workspace: (contract.agent == Agent::Manual).then(|| run.trees().project_in_workspace()),
         id: run.id().short(),
         revisions: Revision::prompt(&state.revisions)?,
         objections: state.hunt.objections.iter().chain(unreadable).collect(),

@@ -20,7 +20,7 @@ use crate::verify::policy;
 pub fn reproduce(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     run.begin(Step::Verify, "reproducing each finding on a clean tree")?;
     let base = run.trees().files_at(worktrees.contract.base())?;
-    let tree = worktrees.snapshot(run)?;
+    let tree = run.snapshot()?;
     let workspace = run.trees().files_at(&tree)?;
     let is_by_hand = worktrees.contract.agent == Agent::Manual || run.state.hunt.answers == 0;
     // A person who verifies the same files again accepts what was said of them.

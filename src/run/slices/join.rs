@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 
 use crate::contract::Slice;
-use crate::run::{Event, LockedRun, Run, Side};
+use crate::run::{Event, LockedRun, Run};
 use crate::store::Context;
 use crate::sys::{Edit, ObjectId, Problem, Worktree};
 
@@ -77,6 +77,6 @@ fn changed_twice(run: &Run, path: &Path) -> Problem {
 
 /// A worktree that only builds trees. Its index belongs to no folder.
 fn scratch_tree(run: &Run, context: &Context) -> Result<Worktree> {
-    let store = run.trees().worktree(Side::Verification, context)?.store;
+    let store = run.trees().workspace(context)?.store;
     Ok(Worktree { top: run.dir(), index: run.dir().join("join"), store })
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Begun;
 use crate::contract::{Finding, keywords};
-use crate::run::{Run, Side, Stage, State, Step};
+use crate::run::{Run, Stage, State, Step};
 
 keywords! {
     pub enum SliceStatus {
@@ -42,7 +42,7 @@ pub(in crate::run) fn slice_reports(run: &Run) -> Vec<SliceReport> {
             name: slice.name.clone(),
             status,
             after: slice.after.clone(),
-            workspace: slice_run.map(|slice_run| slice_run.trees().project_in(Side::Workspace)),
+            workspace: slice_run.map(|slice_run| slice_run.trees().project_in_workspace()),
             repairs: state.map_or(0, |state| state.repairs),
             tokens: state.map_or(0, State::tokens),
         }

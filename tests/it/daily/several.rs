@@ -38,7 +38,7 @@ fn nothing_unapproved_starts_and_the_others_still_do() {
     let (unapproved, ids) = (world.plan(&["--agent", "worker"]), approved(&world, 1));
     let said = world.json(&["run", &unapproved, &ids[0]]).exits(3);
     assert_eq!([said.at("/runs/0/phase"), said.at("/runs/1/phase")], ["planned", "ready"]);
-    assert!(!world.tree(&unapproved, "workspace").exists());
+    assert!(!world.workspace(&unapproved).exists());
 }
 
 #[test]

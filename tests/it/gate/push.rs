@@ -128,14 +128,15 @@ fn with_merge_the_users_branch_is_pushed_but_only_once_it_is_up_to_date() {
 fn a_crash_between_commit_and_push_resumes_with_the_consent_that_was_given() {
     let (world, id) = ready_to_push();
     let hook = world.project.join(".git/hooks/pre-push");
-    let marker = world.tree(&id, "proving").join("pushing");
     put_script(&hook, "touch pushing; sleep 600");
     let mut gate =
         world.selfdex(&["gate", &id, "--yes", "--push"]).stderr(Stdio::null()).spawn().unwrap();
-    eventually("the push", || marker.exists());
+    eventually("the push", || world.in_verification("pushing").is_some());
     gate.kill().unwrap();
     gate.wait().unwrap();
-    [hook, marker].iter().for_each(|file| fs::remove_file(file).unwrap());
+    [hook, world.in_verification("pushing").unwrap()]
+        .iter()
+        .for_each(|file| fs::remove_file(file).unwrap());
 
     let commit = world.json(&["status", &id]).is(0, "committed", "interrupted").at("/commit");
     let resumed = world.json(&["resume", &id]).is(0, "closed", "completed");

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::hosted::{RUNS, fail_with, grace, hosted, only, refs, runs, unfinished};
 use crate::support::github::{GitHub, Reply, TOKEN, workflow_run};
-use crate::support::world::{Said, World, contents, eventually, has, put};
+use crate::support::world::{Said, World, eventually, has, put};
 
 const LOG: &str = "greeting lacks its exclamation mark\n##[error]Exit 1\n";
 /// Fixes the greeting only once it has been shown the log.
@@ -56,7 +56,7 @@ fn red_ci_is_repaired_inside_the_contract_and_goes_green_as_a_second_commit() {
         has(&world.record(&id), &["**completed**", "CI: **failed**", "CI: **passed**"]);
         let audit = world.json(&["audit", &format!("{first}^..{second}"), "--require"]).exits(0);
         assert_eq!(audit.at("/commits").as_array().unwrap().len(), 2);
-        for (_, bytes) in contents(&world.home()).into_values() {
+        for (_, bytes) in world.stored().into_values() {
             let text = String::from_utf8_lossy(&bytes);
             assert!(!text.contains(TOKEN) && !text.contains("signature=s3"));
         }

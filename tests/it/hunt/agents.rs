@@ -146,7 +146,7 @@ fn through_mcp_a_hunt_starts_only_behind_a_form() {
     let request = json!({"agent": "hunter", "reviewers": ["manual"]});
     let declined = client.call_asking("hunt", request.clone(), |_| json!({"action": "decline"}));
     assert_eq!(declined["findings"][0]["code"], "not_approved");
-    assert!(!world.home().join("worktrees").exists());
+    assert!(!world.trees().join("worktrees").exists());
 
     let mut hunt = client.call_asking("hunt", request, agree);
     while hunt["status"] == "open" {

@@ -15,7 +15,7 @@ fn it_leaves_the_users_worktree_and_an_open_run_alone() {
     world.json(&["cancel", &old]).exits(0);
     fs::remove_dir_all(workspace).unwrap();
     world.git(&["worktree", "add", "--quiet", "../workspace"]);
-    put(&world.home().join("worktrees/mine/notes.txt"), "mine\n");
+    put(&world.trees().join("worktrees/mine/notes.txt"), "mine\n");
     let (id, workspace) = world.by_hand(&[]);
     let before = world.checkout();
 
@@ -24,7 +24,7 @@ fn it_leaves_the_users_worktree_and_an_open_run_alone() {
     assert_eq!(cleaned.at("/removed"), json!([format!("{}-1", &old[..12])]));
     has(&cleaned.at("/kept").to_string(), &["still open", "mine: not a run's folder"]);
     world.is_untouched_since(&before);
-    assert!(world.home().join("worktrees/mine/notes.txt").exists());
+    assert!(world.trees().join("worktrees/mine/notes.txt").exists());
     finish(&world, &id, &workspace, &[]);
 }
 
@@ -45,7 +45,7 @@ fn the_last_edits_outlive_an_amend_and_earlier_rounds_are_freed() {
     world.json(&["clean"]).exits(0);
     world.sh("git commit -q --amend -m again; git stash clear; git reflog expire --expire=now --all; git gc -q --prune=now");
 
-    assert!(selfdex::sys::fs::size_of(&world.home()) < 1 << 20);
+    assert!(selfdex::sys::fs::size_of(&world.dir.join("home")) < 1 << 20);
     world.text(&["show", &id, "--diff"]).exits(0).mentions("+edited after the end");
     let (_, workspace) = world.by_hand(&["--from", &id]);
     assert_eq!(

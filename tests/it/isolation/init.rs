@@ -36,7 +36,7 @@ fn it_names_the_grant_that_is_missing_and_writes_only_its_file() {
     world.text(&["init", "--pass-env", "JWT_SECRET"]).exits(0).mentions("passed (1 test)");
     has(&settings(&world), &["pass_env = [\"JWT_SECRET\"]"]);
     assert_eq!(differences(&before, &world.checkout()), [Path::new(".selfdex.toml")]);
-    assert_eq!(world.sh("ls ~/.selfdex/trials"), "");
+    assert_eq!(world.sh("ls ~/selfdex-trees/trials"), "");
 
     let plan = world.json(&["plan", "--task", "Greet", "--write", "src"]).exits(0);
     assert_eq!(

@@ -85,7 +85,7 @@ fn survives(seed: u64, takes_children: bool) {
         ]);
         let before = world.checkout();
         killer.interrupt(&world, id, "run", &["run", id]).is(0, "ready", "open");
-        put(&world.tree(id, "workspace").join("src/app.txt"), id);
+        put(&world.workspace(id).join("src/app.txt"), id);
         killer.interrupt(&world, id, "verify", &["verify", id]).is(0, "ready", "open");
         world.is_untouched_since(&before);
 

@@ -82,7 +82,7 @@ fn setups_that_install_hooks_side_by_side_reach_nobody() {
     world.is_untouched_since(&before);
 
     // A person may run git in the workspace, so setup's hooks do not stay there either.
-    let git_dir = world.tree(&ids[0], "workspace").join(".git");
+    let git_dir = world.workspace(&ids[0]).join(".git");
     assert!(!git_dir.join("hooks/pre-commit").exists());
     assert!(!fs::read_to_string(git_dir.join("config")).unwrap().contains("husky"));
 }
@@ -191,11 +191,12 @@ fn whatever_is_disposable_is_rebuilt() {
     let (id, workspace) = world.by_hand(&flags);
     let run = world.home().join(format!("journals/{id}/1"));
     let damage = || {
-        for side in ["workspace", "proving"] {
-            put(&run.join(format!("index-{side}")), "");
-            put(&run.join(format!("index-{side}.lock")), "");
+        let verification = world.in_verification("").unwrap();
+        for index in [run.join("index-workspace"), verification.with_file_name("index")] {
+            put(&index, "");
+            put(&index.with_extension("lock"), "");
         }
-        fs::remove_dir_all(world.tree(&id, "proving")).unwrap();
+        fs::remove_dir_all(verification).unwrap();
         fs::remove_dir_all(workspace.join(".git")).unwrap();
     };
     put(&workspace.join("src/app.txt"), "hello, world\n");

@@ -59,7 +59,7 @@ fn checks_hooks_and_command_agents_find_no_secret() {
     ]);
 
     world.json(&["run", &id]).is(0, "ready", "open");
-    found_nothing(&fs::read_to_string(world.tree(&id, "workspace").join("src/found.txt")).unwrap());
+    found_nothing(&fs::read_to_string(world.workspace(&id).join("src/found.txt")).unwrap());
     found_nothing(&world.text(&["show", &id, "--log"]).stdout);
     has(&world.record(&id), &["Variables withheld: `SENTRY_DSN`"]);
     world.json(&["gate", &id, "--yes"]).exits(0).mentions("the hook ran");

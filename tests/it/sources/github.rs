@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::{from, shop};
 use crate::support::github::{GitHub, Reply, TOKEN, issue, workflow_run};
-use crate::support::world::{World, contents, has, put_script};
+use crate::support::world::{World, has, put_script};
 
 /// Green, with no issue.
 fn hosted() -> (World, GitHub) {
@@ -62,9 +62,8 @@ fn red_ci_on_a_later_page_becomes_a_task_and_its_log_gets_no_token() {
             .iter()
             .all(|request| request.authorization == Some(format!("Bearer {TOKEN}")))
     );
-    let stored = contents(&world.home())
-        .into_values()
-        .map(|(_, bytes)| String::from_utf8_lossy(&bytes).into_owned());
+    let stored =
+        world.stored().into_values().map(|(_, bytes)| String::from_utf8_lossy(&bytes).into_owned());
     for text in stored.chain([plan.stdout, plan.stderr]) {
         assert!(!text.contains(TOKEN) && !text.contains("signature"));
     }

@@ -88,9 +88,25 @@ impl World {
         self.dir.join("home/.selfdex")
     }
 
-    /// The folder `workspace` or `proving` of a contract's first run.
-    pub fn tree(&self, id: &str, side: &str) -> PathBuf {
-        self.home().join(format!("worktrees/{}-1/{side}", &id[..12]))
+    /// Where the default home has its trees and caches.
+    pub fn trees(&self) -> PathBuf {
+        self.dir.join("home/selfdex-trees")
+    }
+
+    /// Every file in Selfdex's two folders.
+    pub fn stored(&self) -> Files {
+        contents(&self.home()).into_iter().chain(contents(&self.trees())).collect()
+    }
+
+    /// The workspace of a contract's first run.
+    pub fn workspace(&self, id: &str) -> PathBuf {
+        self.trees().join(format!("worktrees/{}-1/workspace", &id[..12]))
+    }
+
+    /// A path in the project's first verification tree, which may not be there yet.
+    pub fn in_verification(&self, path: &str) -> Option<PathBuf> {
+        let projects = selfdex::sys::fs::list(&self.trees().join("cache")).unwrap();
+        Some(projects.first()?.join("v0/proving").join(path)).filter(|path| path.exists())
     }
 
     /// Runs a script in the project, as the user would.

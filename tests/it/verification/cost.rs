@@ -196,7 +196,7 @@ fn a_failure_that_is_still_there_spares_the_suite_but_never_twice_in_a_row() {
 fn the_oldest_unused_caches_go_once_all_of_them_hold_too_much() {
     let world = World::new();
     let cache = |name: &str, gibibytes: u64| {
-        let slot = world.home().join("cache").join(name).join("0");
+        let slot = world.trees().join("cache").join(name).join("0");
         put(&slot.join("owner"), "closed/run");
         fs::File::create(slot.join("sparse")).unwrap().set_len(gibibytes << 30).unwrap();
         let owner = fs::File::open(slot.join("owner")).unwrap();

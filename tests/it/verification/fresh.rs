@@ -23,7 +23,7 @@ fn what_setup_built_from_the_source_is_built_again() {
         world.by_hand(&["--write", "src", "docs", "--setup", setup, "--check", "npm test"]);
     put(&workspace.join("docs/more.md"), "More.\n");
     world.json(&["verify", &id]).is(0, "ready", "open");
-    assert_eq!(setups(&world, &id), 2);
+    assert_eq!(setups(&world, &id), 1);
 
     for (file, text, is_good) in
         [("app.txt", "bye", false), ("app.txt", "hello!", true), ("new/more.txt", "broken", false)]
@@ -75,8 +75,8 @@ fn nothing_that_an_earlier_round_wrote_decides_a_result() {
     }
     put(&workspace.join("src/code.sh"), "grep a build/dep/index && grep a ~/.m2/repository/jar");
     world.json(&["verify", &id]).is(0, "ready", "open");
-    // Both trees at the start, and once for each dependency that was changed.
-    assert_eq!(setups(&world, &id), 4);
+    // Once at the start, and once for each dependency that was changed.
+    assert_eq!(setups(&world, &id), 3);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::world::{Said, World, contents, has, put};
+use crate::support::world::{Said, World, has, put};
 
 /// Gives its prompt back as its summary.
 const ECHO: &str = r#"python3 -c 'import json, sys; print(json.dumps({"verdict": "approve", "summary": sys.stdin.read(), "findings": [], "next_steps": []}))'"#;
@@ -35,7 +35,7 @@ fn a_key_that_a_check_prints_line_by_line_is_kept_nowhere() {
     let (id, workspace) = world.by_hand(&["--check", &check]);
     put(&workspace.join("src/app.txt"), "changed\n");
     world.json(&["verify", &id]).finds(&["check_failed"]).mentions("[masked: a private key]");
-    for (path, (_, bytes)) in contents(&world.home()) {
+    for (path, (_, bytes)) in world.stored() {
         assert!(!String::from_utf8_lossy(&bytes).contains("MIIEMIIE"), "{path:?}");
     }
 }

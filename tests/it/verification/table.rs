@@ -28,7 +28,7 @@ mod rust;
 use std::path::Path;
 
 use super::project::FILES;
-use crate::support::world::{Said, World, contents, has};
+use crate::support::world::{Said, World, has};
 
 /// A shell script that is run in the workspace, and what Selfdex must say of the result.
 struct Case {
@@ -181,7 +181,7 @@ fn shell(world: &World, workspace: &Path, script: &str) {
 }
 
 fn assert_no_key_is_stored(world: &World) {
-    let mut files = contents(&world.home());
+    let mut files = world.stored();
     // The workspace is the agent's own, and its index lists its file names.
     files.retain(|path, _| !path.starts_with("worktrees") && !path.ends_with("index-workspace"));
     for (path, (_, bytes)) in files {

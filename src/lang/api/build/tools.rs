@@ -87,6 +87,8 @@ pub struct Caches {
     pub builds: &'static str,
     /// The folders whose files only setup can get again.
     pub downloads: &'static str,
+    /// The folders of downloads that work from any place, so that another tree can have a copy.
+    pub portable: &'static str,
     /// A file, and the text in it that keeps a tool from repeating an earlier result of a test.
     pub expiry: Option<(&'static str, &'static str)>,
     /// The names of the folders that tools make in a project, and that nobody writes by hand.
@@ -213,6 +215,7 @@ impl Caches {
         offline: &[],
         builds: "",
         downloads: "",
+        portable: "",
         expiry: None,
         installed: "",
         packages: "",

@@ -73,6 +73,7 @@ static TOOLS: Tools = Tools {
             ("BUN_INSTALL_CACHE_DIR", "bun"),
         ],
         offline: &[("npm_config_offline", "true")],
+        portable: "npm pnpm/store yarn",
         installed: "node_modules",
         packages: "node_modules",
         load_paths: "NODE_PATH",

@@ -60,6 +60,7 @@ static TOOLS: Tools = Tools {
         },
         offline: &[("UV_OFFLINE", "true")],
         downloads: "uv/archive-v0",
+        portable: "pip uv",
         installed: ".venv site-packages __pycache__ .pytest_cache .mypy_cache .ruff_cache .coverage",
         // With these, an editable install would have the checks test the user's copy of the code.
         load_paths: "VIRTUAL_ENV PYTHONPATH UV_PROJECT_ENVIRONMENT",

@@ -1,0 +1,169 @@
+//! Setup runs once for all trees and runs that it suits, and none of them can spoil it for another.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::world::{World, put, put_script};
+
+const INSTALL: &str = "mkdir -p build $npm_config_cache; cp deps.txt build/dep; ln -s $PWD/build/dep build/link; \
+    test -e $npm_config_cache/dep || echo downloaded; touch $npm_config_cache/dep; echo installed";
+/// Runs the project's code, as a test would.
+const CHECK: &str = r#"cmp deps.txt build/link && eval "$(cat src/code.sh)""#;
+
+fn project() -> World {
+    World::with_files(&[("deps.txt", "one\n"), ("src/code.sh", "true\n")])
+}
+
+fn start(world: &World, task: &str, setup: &str, flags: &[&str]) -> (String, PathBuf) {
+    world.by_hand(&[&["--task", task, "--setup", setup, "--check", CHECK], flags].concat())
+}
+
+fn times(world: &World, id: &str, said: &str) -> usize {
+    world.text(&["show", id, "--log"]).stdout.lines().filter(|line| *line == said).count()
+}
+
+fn commit(world: &World, file: &str, text: &str) {
+    put(&world.project.join(file), text);
+    world.git(&["add", file]);
+    world.git(&["commit", "--quiet", "-m", "chore: change a file", file]);
+}
+
+#[test]
+fn one_setup_serves_both_trees_of_several_runs() {
+    let world = project();
+    let (first, one) = start(&world, "First", INSTALL, &[]);
+    commit(&world, "README.md", "Setup does not read this.\n");
+    let (second, two) = start(&world, "Second", INSTALL, &[]);
+    for workspace in [&one, &two] {
+        assert_eq!(
+            fs::read_link(workspace.join("build/link")).unwrap(),
+            workspace.join("build/dep")
+        );
+        assert_eq!(fs::read_to_string(workspace.join("build/dep")).unwrap(), "one\n");
+    }
+    fs::write(one.join("build/dep"), "patched\n").unwrap();
+    assert_eq!(fs::read_to_string(two.join("build/dep")).unwrap(), "one\n");
+    for (id, workspace) in [(&first, &one), (&second, &two)] {
+        put(&workspace.join("src/app.txt"), "hello, world\n");
+        world.json(&["verify", id]).is(0, "ready", "open");
+    }
+    world.json(&["gate", &first, "--yes"]).exits(0);
+    assert_eq!([&first, &second].map(|id| times(&world, id, "installed")), [1, 0]);
+}
+
+#[test]
+fn a_setup_that_writes_its_path_runs_in_the_workspace_too_but_downloads_once() {
+    let world = project();
+    let setup = format!("{INSTALL}; pwd > build/place");
+    for (task, installs, downloads) in [("First", 2, 1), ("Second", 1, 0)] {
+        let (id, workspace) = start(&world, task, &setup, &[]);
+        let place = fs::read_to_string(workspace.join("build/place")).unwrap();
+        assert_eq!(Path::new(place.trim_end()), workspace);
+        assert_eq!(
+            ["installed", "downloaded"].map(|said| times(&world, &id, said)),
+            [installs, downloads]
+        );
+    }
+}
+
+#[test]
+fn setup_runs_again_when_anything_that_it_depends_on_differs() {
+    let world = project();
+    let installs =
+        |task, setup: &str, flags| times(&world, &start(&world, task, setup, flags).0, "installed");
+    assert_eq!([installs("Cold", INSTALL, &[]), installs("Warm", INSTALL, &[])], [1, 0]);
+    commit(&world, "deps.txt", "two\n");
+    assert_eq!(installs("Another input", INSTALL, &[]), 1);
+    assert_eq!(installs("Another command", &format!("{INSTALL}; true"), &[]), 1);
+    assert_eq!(installs("Another variable", INSTALL, &["--env", "MODE=test"]), 1);
+    for task in ["A database", "The same database"] {
+        assert_eq!(installs(task, INSTALL, &["--port", "5432"]), 1);
+    }
+    assert_eq!(installs("As before", INSTALL, &[]), 0);
+}
+
+#[test]
+fn nothing_that_one_run_wrote_decides_the_result_of_another() {
+    let world = project();
+    let (first, one) = start(&world, "First", INSTALL, &[]);
+    let (second, two) = start(&world, "Second", INSTALL, &[]);
+    for place in
+        ["build/new", "stray", "notes.txt", "~/.profile", "$npm_config_cache/dep", "$GOCACHE/x"]
+    {
+        put(&one.join("src/code.sh"), &format!("mkdir -p $GOCACHE; echo left > {place}"));
+        world.json(&["verify", &first]).is(0, "ready", "open");
+        put(&two.join("src/code.sh"), &format!("grep left {place}"));
+        world.json(&["verify", &second]).finds(&["check_failed"]);
+    }
+    put(&one.join("src/code.sh"), "echo left > build/dep");
+    world.json(&["verify", &first]).is(0, "ready", "open");
+    let (_, third) = start(&world, "Third", INSTALL, &[]);
+    assert_eq!(fs::read_to_string(third.join("build/dep")).unwrap(), "one\n");
+}
+
+#[test]
+fn a_hook_that_setup_installed_outlives_what_an_earlier_gate_did_to_it() {
+    let world = project();
+    put_script(&world.project.join("hook"), "sh src/hook.sh && ! grep -r secret src/app.txt");
+    world.git(&["add", "hook"]);
+    world.git(&["commit", "--quiet", "-m", "chore: add a hook", "hook"]);
+    commit(&world, "src/hook.sh", "true\n");
+    let setup = format!("{INSTALL}; cp hook .git/hooks/pre-commit");
+    for (task, code) in [("Leave it", "echo"), ("Remove it", "rm .git/hooks/pre-commit")] {
+        let (id, workspace) = start(&world, task, &setup, &[]);
+        put(&workspace.join("src/hook.sh"), code);
+        world.json(&["verify", &id]).is(0, "ready", "open");
+        world.json(&["gate", &id, "--yes"]).exits(0);
+
+        let (id, workspace) = start(&world, &format!("After: {task}"), &setup, &[]);
+        put(&workspace.join("src/app.txt"), "secret\n");
+        world.json(&["verify", &id]).is(0, "ready", "open");
+        world.json(&["gate", &id, "--yes"]).finds(&["commit_failed"]);
+    }
+}
+
+#[test]
+fn the_copy_follows_no_link_that_an_earlier_agent_left_among_its_caches() {
+    let world = project();
+    let outside = world.dir.join("outside");
+    fs::create_dir(&outside).unwrap();
+    let plant = format!(
+        "rm -r $npm_config_cache; ln -s {} $npm_config_cache; echo hi > src/app.txt",
+        outside.display()
+    );
+    world.agents(&[("worker", &plant)]);
+    let id = world.approved(&[
+        "--agent",
+        "worker",
+        "--reviewer",
+        "manual",
+        "--setup",
+        INSTALL,
+        "--check",
+        CHECK,
+    ]);
+    world.json(&["run", &id]).is(0, "ready", "open");
+    world.json(&["cancel", &id]).exits(0);
+    start(&world, "Second", INSTALL, &[]);
+    assert!(!outside.join("dep").exists());
+}
+
+#[test]
+fn no_command_runs_below_a_hidden_folder_of_the_default_home() {
+    let world = World::new();
+    let below = format!("${{folder#{}}}", world.dir.display());
+    let visible = format!(
+        r#"for folder in "$(pwd -P)" "$HOME" "$TMPDIR"; do case {below} in */.*) exit 1; esac; done"#
+    );
+    world.agents(&[("worker", &format!("{visible}; echo hi > src/app.txt"))]);
+    let id = world.approved(&["--agent", "worker", "--reviewer", "manual", "--check", &visible]);
+    world.json(&["run", &id]).is(0, "ready", "open");
+}
+
+#[test]
+fn a_home_of_the_users_choice_holds_everything() {
+    let mut world = World::new();
+    world.env.insert("SELFDEX_HOME", world.dir.join("chosen").into());
+    assert!(world.ready(&[]).1.starts_with(world.dir.join("chosen/worktrees")));
+    assert!(!world.trees().exists());
+}
