@@ -111,7 +111,7 @@ impl Project {
             commands("setup").try_for_each(|setup| self.run("sh", &["-c", setup]).map(drop))?;
             fix(0)
         })?;
-        let size = self.mebibytes(self.home.path())?;
+        let size = self.mebibytes(&["."])?;
         Ok([first, timed(|| fix(1))?, size])
     }
 
@@ -123,14 +123,14 @@ impl Project {
         Ok([timed(|| fix(0, "Make the first fix"))?, timed(|| fix(1, "Make the later fix"))?])
     }
 
-    /// The mebibytes of the home, with several runs of the later fix at their gates and no other.
+    /// The mebibytes of Selfdex's folders, with several runs of the later fix at their gates and no other.
     fn with_open_runs(&self) -> Result<f64> {
         self.run("git", &["reset", "--hard", "HEAD~"])?;
         self.selfdex(&["clean"])?;
         for number in 0..OPEN_RUNS {
             self.up_to_the_gate(1, &format!("Make the later fix, take {number}"))?;
         }
-        self.mebibytes(&self.in_home(".selfdex"))
+        self.mebibytes(&[".selfdex", "selfdex-trees"])
     }
 
     fn plan(&self, fix: usize, task: &str) -> Result<Value> {
@@ -148,8 +148,10 @@ impl Project {
         Ok(id)
     }
 
-    fn mebibytes(&self, folder: &Path) -> Result<f64> {
-        let said = self.run("du", &["-sk", &folder.to_string_lossy()])?;
+    /// Of these folders in the home, together.
+    fn mebibytes(&self, folders: &[&str]) -> Result<f64> {
+        let script = r#"cd && du -skc "$@" | tail -1"#;
+        let said = self.run("sh", &[&["-c", script, "sh"], folders].concat())?;
         Ok(said.split_whitespace().next().unwrap_or_default().parse::<f64>()? / 1024.0)
     }
 

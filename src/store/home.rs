@@ -30,7 +30,9 @@ impl Home {
         let next_step = "Set HOME, or set SELFDEX_HOME to a private folder.";
         let dir = dir.ok_or_else(|| Problem::new("HOME is not set", next_step))?;
         let dir = fs::resolve(&dir)?;
-        let is_hidden = dir.ends_with(DEFAULT_NAME) && !is_mount_point(&dir);
+        let user = env.path("HOME").map(|home| fs::resolve(&home)).transpose()?;
+        let is_hidden =
+            user.is_some_and(|user| dir == user.join(DEFAULT_NAME)) && !is_mount_point(&dir);
         let trees = if is_hidden { dir.with_file_name(VISIBLE_NAME) } else { dir.clone() };
         Ok(Self { dir, trees })
     }

@@ -84,13 +84,15 @@ impl Worktree {
     }
 
     /// The `core.hooksPath` that something has set in the worktree, as husky's installer does.
+    /// A folder of the worktree is named from its top, so that the name holds in another one.
     pub fn hooks_path(&self) -> Option<String> {
         let file = self.git_dir().join("config");
         if !file.canonicalize().is_ok_and(|real| real == file && real.is_file()) {
             return None;
         }
         let config = GitConfig::list(self.store.git().args(["config", "--file"]).arg(file));
-        config.ok()?.get("core.hookspath").map(str::to_owned)
+        let path = PathBuf::from(config.ok()?.get("core.hookspath")?);
+        Some(path.strip_prefix(&self.top).unwrap_or(&path).to_string_lossy().into_owned())
     }
 
     /// The commits that a person made in the worktree: those at its `HEAD`, branches and stash that

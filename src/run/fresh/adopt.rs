@@ -1,11 +1,11 @@
 //! Using the setup of an earlier run, in the verification tree that it has left.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
-use super::Builds;
 use super::record::Installed;
+use super::{Builds, strays};
 use crate::run::setup::Outcome;
 use crate::run::{LockedRun, RunWorktrees};
 use crate::sys::fs;
@@ -35,11 +35,12 @@ impl RunWorktrees {
         let is_stored = |id| run.trees().objects().has(id);
         // The hooks of an earlier gate ran an agent's code, and could write the `.git` folder.
         let is_hook = |path: &Path| path.starts_with(".git/hooks");
+        let Ok(git_folders) = strays::git_folders(tree) else { return Ok(None) };
         if !(is_stored(&installed.base.tree)
             && is_stored(&installed.base.built)
             && fs::is_real_dir(&tree.git_dir())
             && self.serves(&installed.base, base)?
-            && installed.git_files.sweep(&tree.top, &[PathBuf::from(".git")], is_hook)?)
+            && installed.git_files.sweep(&tree.top, &git_folders, is_hook)?)
         {
             return Ok(None);
         }

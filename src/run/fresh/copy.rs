@@ -1,12 +1,14 @@
 //! Giving the workspace its own copy of what setup made in the verification tree.
 //!
-//! A copy shares its blocks where the file system can, and is never a link, so no agent can reach
-//! the original through it.
+//! A copy shares its blocks where the file system can, and is never a link to the original, so
+//! no agent can write that.
 
-use std::collections::BTreeSet;
-use std::fs::File;
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{File, Metadata, Permissions};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use aho_corasick::AhoCorasick;
 use anyhow::{Context, Result};
@@ -28,9 +30,13 @@ impl RunWorktrees {
         let is_wanted =
             |path: &&Path| is_portable(path) || (installed.is_portable && is_lasting(path));
         fs::create_private_dir(&to.cache)?;
-        copy(installed.base.caches.paths().filter(is_wanted), moves[1], &moves)?;
+        let caches = installed.base.caches.paths().filter(is_wanted);
+        Copier { from: &from.cache, to: &to.cache, moves, time: None }.copy(caches)?;
         if installed.is_portable {
-            copy(installed.base.files.paths(), moves[0], &moves)?;
+            // To `make`, what is older than the workspace's sources would be out of date.
+            let time = Some(SystemTime::now());
+            Copier { from: &from.tree.top, to: &to.tree.top, moves, time }
+                .copy(installed.base.files.paths())?;
             self.add_from_checkout(Side::Workspace)?;
         }
         Ok(installed.is_portable)
@@ -64,37 +70,65 @@ fn is_lasting(path: &Path) -> bool {
     !is_build_cache(path) && !path.starts_with("tmp")
 }
 
-/// Copies these paths from one folder to the other. A link into any of `moves` follows that move.
-fn copy<'a>(
-    paths: impl Iterator<Item = &'a Path>,
-    (from, to): (&Path, &Path),
-    moves: &[(&Path, &Path)],
-) -> Result<()> {
-    // A tool may have removed from its cache what it can make again.
-    let found = paths.filter_map(|path| Some((path, from.join(path).symlink_metadata().ok()?)));
-    let (folders, files): (Vec<_>, Vec<_>) = found.partition(|(_, found)| found.is_dir());
-    let parents = files.iter().filter_map(|(path, _)| path.parent());
-    // An earlier agent may have left links among the workspace's caches.
-    for folder in BTreeSet::from_iter(folders.iter().map(|(path, _)| *path).chain(parents)) {
-        fs::create_dir_below(to, folder)?;
+struct Copier<'a> {
+    from: &'a Path,
+    to: &'a Path,
+    /// A symbolic link into the first folder of a pair is made to lead into the second.
+    moves: [(&'a Path, &'a Path); 2],
+    /// The time that every file gets in place of its own.
+    time: Option<SystemTime>,
+}
+
+impl Copier<'_> {
+    fn copy<'p>(&self, paths: impl Iterator<Item = &'p Path>) -> Result<()> {
+        let (mut folders, mut files, mut hard_links) = (BTreeSet::new(), Vec::new(), Vec::new());
+        let mut first_names: HashMap<u64, &Path> = HashMap::new();
+        for path in paths {
+            // A tool may have removed from its cache what it can make again.
+            let Ok(found) = self.from.join(path).symlink_metadata() else { continue };
+            folders.extend(path.ancestors().skip(usize::from(!found.is_dir())));
+            match *first_names.entry(found.ino()).or_insert(path) {
+                first if first != path && found.is_file() => hard_links.push((first, path)),
+                _ => files.push((path, found)),
+            }
+        }
+        // An earlier agent may have left links and read-only folders among the workspace's caches.
+        for folder in folders.into_iter().map(|folder| self.to.join(folder)) {
+            if fs::is_real_dir(&folder) {
+                std::fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
+            } else {
+                fs::remove(&folder)?;
+                fs::create_private_dir(&folder)?;
+            }
+        }
+        files.par_iter().try_for_each(|(path, found)| {
+            self.copy_one(path, found)
+                .with_context(|| format!("cannot copy {}", self.from.join(path).display()))
+        })?;
+        hard_links.par_iter().try_for_each(|(first, other)| {
+            fs::remove(&self.to.join(other))?;
+            Ok(std::fs::hard_link(self.to.join(first), self.to.join(other))?)
+        })
     }
-    files.par_iter().try_for_each(|(path, found)| {
-        let (source, copy) = (from.join(path), to.join(path));
-        let is_there = copy.symlink_metadata().is_ok_and(|old| {
-            old.is_file()
-                && (old.len(), old.modified().ok()) == (found.len(), found.modified().ok())
-        });
+
+    fn copy_one(&self, path: &Path, found: &Metadata) -> Result<()> {
+        let (source, copy) = (self.from.join(path), self.to.join(path));
+        let stamp = |file: &Metadata| (file.is_file(), file.len(), file.modified().ok());
         if found.is_symlink() {
             let target = source.read_link()?;
-            let moved =
-                moves.iter().find_map(|(from, to)| Some(to.join(target.strip_prefix(from).ok()?)));
+            let moved = self
+                .moves
+                .iter()
+                .find_map(|(from, to)| Some(to.join(target.strip_prefix(from).ok()?)));
             fs::remove(&copy)?;
-            std::os::unix::fs::symlink(moved.unwrap_or(target), &copy)
-                .with_context(|| format!("cannot create {}", copy.display()))?;
-        } else if found.is_file() && !is_there {
+            symlink(moved.unwrap_or(target), &copy)?;
+        } else if found.is_file()
+            && !copy.symlink_metadata().is_ok_and(|old| stamp(&old) == stamp(found))
+        {
             fs::remove(&copy)?;
-            fs::copy_with_time(&source, &copy)?;
+            std::fs::copy(source, &copy)?;
+            File::open(copy)?.set_modified(self.time.map_or_else(|| found.modified(), Ok)?)?;
         }
         Ok(())
-    })
+    }
 }

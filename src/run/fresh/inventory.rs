@@ -23,6 +23,10 @@ impl Inventory {
         }
     }
 
+    pub fn has(&self, path: &Path) -> bool {
+        self.0.contains_key(path.as_os_str().as_bytes())
+    }
+
     /// Its files and folders, each after the folder that holds it.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.0.keys().map(|name| Path::new(std::ffi::OsStr::from_bytes(name)))

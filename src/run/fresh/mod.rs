@@ -8,6 +8,7 @@ mod copy;
 mod inputs;
 mod inventory;
 mod record;
+mod strays;
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -25,6 +26,7 @@ pub use inputs::watch_reads;
 use inventory::Inventory;
 use record::{Current, Install};
 pub use record::{Installed, Terms};
+use strays::Strays;
 
 /// Which of the builds in the caches a tree starts with.
 #[derive(Clone, Copy, PartialEq)]
@@ -106,7 +108,7 @@ impl RunWorktrees {
         let base = self.contract.base();
         let has_failed = setup::failure(&outcome.executions).is_some();
         let mut git_files = Inventory::default();
-        git_files.add(&self.verification.top, &[".git".into()]);
+        git_files.add(&self.verification.top, &strays::git_folders(&self.verification)?);
         let install = self.take_stock(&outcome.commit)?;
         let installed = Installed {
             run: run.trees_name(),
@@ -200,7 +202,7 @@ impl RunWorktrees {
         self.verification.refresh()?;
         install.built = self.verification.keep_edits()?;
         install.inputs.add(&self.rewritten_by(&install)?);
-        let mut left = self.untracked()?;
+        let mut left = Strays::of(&self.verification)?.untracked;
         let discarded = all_tools().flat_map(|tools| tools.caches.discarded.split_whitespace());
         left.retain(|path| !(only_downloads && discarded.clone().any(|name| path.ends_with(name))));
         install.files.add(&self.verification.top, &left);
@@ -235,12 +237,23 @@ impl RunWorktrees {
         if !self.serves(install, tree)? {
             return Ok(false);
         }
-        self.check_out_built(install, tree)?;
-        let untracked = self.untracked()?;
+        // A check may have left the tree in a state in which git cannot work.
+        let strays =
+            self.check_out_built(install, tree).and_then(|()| Strays::of(&self.verification));
+        let Ok(Strays { untracked, has_closed_folder: false }) = strays else { return Ok(false) };
+        let has_bent_the_checkout =
+            |path: &PathBuf| path.ends_with(".gitattributes") && !install.files.has(path);
+        if untracked.iter().any(has_bent_the_checkout) {
+            return Ok(false);
+        }
         let mut caches = self.caches()?;
         caches.retain(|folder| builds == Builds::OfTheBaseline || !is_build_cache(folder));
-        Ok(install.files.sweep(&self.verification.top, &untracked, |_| true)?
-            && install.caches.sweep(&self.dirs(Side::Verification).cache, &caches, is_download)?)
+        let (top, cache) = (&self.verification.top, self.dirs(Side::Verification).cache);
+        let (files, downloads) = rayon::join(
+            || install.files.sweep(top, &untracked, |_| true),
+            || install.caches.sweep(&cache, &caches, is_download),
+        );
+        Ok(files? && downloads?)
     }
 
     /// False if a download is damaged. A tool makes any other file in its cache again.
@@ -249,18 +262,11 @@ impl RunWorktrees {
     }
 
     fn caches(&self) -> Result<Vec<PathBuf>> {
-        let entries = fs::list(&self.dirs(Side::Verification).cache)?;
+        let cache = self.dirs(Side::Verification).cache;
+        // The list leaves this name out, and a check could hide anything under it.
+        fs::remove(&cache.join(fs::FINDERS_FILE))?;
+        let entries = fs::list(&cache)?;
         Ok(entries.iter().filter_map(|entry| Some(entry.file_name()?.into())).collect())
-    }
-
-    /// What git does not track in the verification tree, or in any of its submodules.
-    fn untracked(&self) -> Result<Vec<PathBuf>> {
-        let mut untracked = Vec::new();
-        for tree in self.verification.with_submodules()?.iter().filter(|tree| tree.index.exists()) {
-            let folder = tree.top.strip_prefix(&self.verification.top)?;
-            untracked.extend(tree.untracked()?.iter().map(|path| folder.join(path)));
-        }
-        Ok(untracked)
     }
 
     fn load(&self) -> Option<Installed> {

@@ -1,6 +1,7 @@
 //! Setup runs once for all trees and runs that it suits, and none of them can spoil it for another.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::support::world::{World, put, put_script};
@@ -87,9 +88,16 @@ fn nothing_that_one_run_wrote_decides_the_result_of_another() {
     let world = project();
     let (first, one) = start(&world, "First", INSTALL, &[]);
     let (second, two) = start(&world, "Second", INSTALL, &[]);
-    for place in
-        ["build/new", "stray", "notes.txt", "~/.profile", "$npm_config_cache/dep", "$GOCACHE/x"]
-    {
+    for place in [
+        "build/new",
+        "stray",
+        "src/.git",
+        "$HOME/../.DS_Store",
+        "notes.txt",
+        "~/.profile",
+        "$npm_config_cache/dep",
+        "$GOCACHE/x",
+    ] {
         put(&one.join("src/code.sh"), &format!("mkdir -p $GOCACHE; echo left > {place}"));
         world.json(&["verify", &first]).is(0, "ready", "open");
         put(&two.join("src/code.sh"), &format!("grep left {place}"));
@@ -99,6 +107,50 @@ fn nothing_that_one_run_wrote_decides_the_result_of_another() {
     world.json(&["verify", &first]).is(0, "ready", "open");
     let (_, third) = start(&world, "Third", INSTALL, &[]);
     assert_eq!(fs::read_to_string(third.join("build/dep")).unwrap(), "one\n");
+}
+
+#[test]
+fn what_git_does_not_list_or_restore_is_not_handed_on() {
+    let world = project();
+    let (first, one) = start(&world, "First", INSTALL, &[]);
+    let (second, two) = start(&world, "Second", INSTALL, &[]);
+    for (spoil, is_unspoilt) in [
+        ("mkfifo src/pipe", "test ! -e src/pipe"),
+        ("chmod 555 tests", "ls -ld tests | grep drwx"),
+        ("echo '*.txt text eol=crlf' > src/.gitattributes", "grep -x mine src/app.txt"),
+    ] {
+        put(&one.join("src/code.sh"), spoil);
+        world.json(&["verify", &first]).is(0, "ready", "open");
+        put(&two.join("src/app.txt"), "mine\n");
+        put(&two.join("src/code.sh"), is_unspoilt);
+        world.json(&["verify", &second]).is(0, "ready", "open");
+    }
+}
+
+#[test]
+fn the_copy_keeps_hard_links_and_is_newer_than_the_sources() {
+    let world = project();
+    let setup = format!("{INSTALL}; ln build/dep build/same");
+    start(&world, "First", &setup, &[]);
+    let (_, workspace) = start(&world, "Second", &setup, &[]);
+    let found = |path| workspace.join(path).metadata().unwrap();
+    assert_eq!(
+        (found("build/dep").ino(), found("build/dep").nlink()),
+        (found("build/same").ino(), 2)
+    );
+    assert!(found("build/dep").modified().unwrap() >= found("deps.txt").modified().unwrap());
+}
+
+#[test]
+fn a_folder_of_hooks_that_setup_named_by_its_full_path_is_found_in_another_tree() {
+    let world = project();
+    put_script(&world.project.join("hooks/pre-commit"), "exit 1");
+    world.git(&["add", "hooks"]);
+    world.git(&["commit", "--quiet", "-m", "chore: add a hook", "hooks"]);
+    let (id, _) = world.ready(&["--setup", r#"git config core.hooksPath "$PWD/hooks""#]);
+    let slot = world.in_verification("").unwrap().parent().unwrap().to_owned();
+    fs::rename(&slot, slot.with_file_name("v1")).unwrap();
+    world.json(&["gate", &id, "--yes"]).finds(&["commit_failed"]);
 }
 
 #[test]
@@ -163,7 +215,7 @@ fn no_command_runs_below_a_hidden_folder_of_the_default_home() {
 #[test]
 fn a_home_of_the_users_choice_holds_everything() {
     let mut world = World::new();
-    world.env.insert("SELFDEX_HOME", world.dir.join("chosen").into());
-    assert!(world.ready(&[]).1.starts_with(world.dir.join("chosen/worktrees")));
+    world.env.insert("SELFDEX_HOME", world.dir.join("chosen/.selfdex").into());
+    assert!(world.ready(&[]).1.starts_with(world.dir.join("chosen/.selfdex/worktrees")));
     assert!(!world.trees().exists());
 }
