@@ -81,7 +81,10 @@ fn a_check_sees_a_mirrors_address_and_no_credential() {
 fn the_finders_own_files_are_no_change_and_break_no_home() {
     let world = World::new();
     let (id, workspace) = world.ready(&[]);
-    let folders = walkdir::WalkDir::new(world.home()).max_depth(4).into_iter().flatten();
+    let folders = [world.home(), world.trees()]
+        .into_iter()
+        .flat_map(|top| walkdir::WalkDir::new(top).max_depth(4))
+        .flatten();
     let folders = Vec::from_iter(folders.filter(|entry| entry.file_type().is_dir()));
     folders.iter().for_each(|folder| put(&folder.path().join(".DS_Store"), "icons"));
     assert!(workspace.join(".DS_Store").exists());

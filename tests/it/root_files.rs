@@ -135,7 +135,7 @@ fn a_record_is_named_for_its_task_and_holds_no_home_path_secret_or_markup() {
     );
     for file in [Path::new(&record), &Path::new(&record).with_extension("json")] {
         let text = fs::read_to_string(file).unwrap();
-        has(&text, &["$SELFDEX_HOME/worktrees", "~/x [masked: a GitHub token]"]);
+        has(&text, &["~/selfdex-trees/cache", "~/x [masked: a GitHub token]"]);
         assert!(
             !text.contains(&token)
                 && !text.contains(world.dir.join("home").to_str().unwrap())

@@ -44,7 +44,9 @@ impl RunWorktrees {
         {
             return Ok(None);
         }
+        // This run is to see no other's history or branch.
         fs::remove(&tree.shown_objects())?;
+        fs::vacate_below(&tree.top, ".git/refs/heads")?;
         installed.run = run.trees_name();
         // This run's baseline will add its builds.
         installed.is_users_code = run.trusted_commit() == Some(base);

@@ -32,7 +32,7 @@ use strays::Strays;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Builds {
     OfTheBaseline,
-    /// Only for repeating a failure, since a check may have left anything among them.
+    /// A check may have left anything among them, so they never decide that a change passes.
     AsTheyAre,
 }
 

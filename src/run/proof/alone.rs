@@ -37,7 +37,7 @@ pub fn find(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Option<(Failure, 
         let by_file = paths.iter().filter_map(|path| narrowing.to_file(path));
         for command in by_file.chain(narrowing.to_titles()).unique() {
             let Some(control) = control(trial, index, command)? else { continue };
-            let Some(found) = failure(trial, &old_code, &control, Builds::OfTheBaseline)? else {
+            let Some(found) = failure(trial, &old_code, &control)? else {
                 continue;
             };
             let is_strongest = found.red == Red::Assertion;
@@ -50,13 +50,12 @@ pub fn find(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Option<(Failure, 
         }
     }
     let Some((control, first)) = best else { return Ok(None) };
-    Ok(Some((first, failure(trial, &old_code, &control, Builds::AsTheyAre)?.is_some())))
+    Ok(Some((first, failure(trial, &old_code, &control)?.is_some())))
 }
 
 /// Without this run on the change, a test that fails whenever it runs alone would count as red.
 fn control(trial: &Trial<'_>, index: usize, command: String) -> Result<Option<Control>> {
-    let ran =
-        run(trial, &Setting::of(&trial.seen.tree), index, &command, None, Builds::OfTheBaseline)?;
+    let ran = run(trial, &Setting::of(&trial.seen.tree), index, &command, None)?;
     let suite = trial.seen.checks[index].execution.tests.listing.passed.as_ref();
     // The command may have lost the check's selection, and so run tests that no check does.
     let is_in_suite = |ran: &Check| {
@@ -84,14 +83,9 @@ fn changed_tests<'a>(
     (!tests.is_empty()).then_some(tests)
 }
 
-fn failure(
-    trial: &Trial<'_>,
-    setting: &Setting<'_>,
-    control: &Control,
-    builds: Builds,
-) -> Result<Option<Failure>> {
+fn failure(trial: &Trial<'_>, setting: &Setting<'_>, control: &Control) -> Result<Option<Failure>> {
     let Control { index, command, on_the_change } = control;
-    let Some(check) = run(trial, setting, *index, command, Some(on_the_change), builds)? else {
+    let Some(check) = run(trial, setting, *index, command, Some(on_the_change))? else {
         return Ok(None);
     };
     let (suite, baseline) = (&trial.seen.checks[*index], &trial.required.baseline[*index]);
@@ -110,9 +104,8 @@ fn run(
     index: usize,
     command: &str,
     against: Option<&Check>,
-    builds: Builds,
 ) -> Result<Option<Check>> {
-    if setup::failure(&trial.stage(setting, builds)?).is_some() {
+    if setup::failure(&trial.stage(setting, Builds::AsTheyAre)?).is_some() {
         return Ok(None);
     }
     let against = against.unwrap_or(&trial.required.baseline[index]);

@@ -94,7 +94,7 @@ fn read_only_folders_stop_neither_a_check_nor_clean() {
     json_not_as_root(&world, &["cancel", &id]).exits(0);
 
     assert_eq!(json_not_as_root(&world, &["clean"]).exits(0).at("/kept"), json!([]));
-    assert_eq!(world.sh("cd ~/.selfdex; find worktrees cache -mindepth 2"), "");
+    assert_eq!(world.sh("cd ~/selfdex-trees; find worktrees cache -mindepth 2"), "");
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn thirty_runs_are_mentioned_and_freed_with_their_merged_branches() {
     let left = world.git(&["for-each-ref", "--format=%(refname:short)", "refs/heads/selfdex"]);
     assert_eq!(left, [moved, checked_out, unmerged].join("\n"));
     assert!(world.json(&["status"]).at("")["leftovers"].is_null());
-    assert_eq!(world.sh("cd ~/.selfdex; find worktrees cache -mindepth 2"), "");
+    assert_eq!(world.sh("cd ~/selfdex-trees; find worktrees cache -mindepth 2"), "");
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn survives(seed: u64, takes_children: bool) {
             killer.interrupt(&world, id, "clean", &["clean"]).exits(0).at("/kept"),
             serde_json::json!([])
         );
-        let left = "find .git -name '*.lock' -o -name selfdex-merge; git branch --list 'selfdex/*'; ls ~/.selfdex/worktrees";
+        let left = "find .git -name '*.lock' -o -name selfdex-merge; git branch --list 'selfdex/*'; ls ~/selfdex-trees/worktrees";
         assert_eq!(world.sh(left), "");
         world.text(&["show", id, "--diff"]).mentions(&format!("+{id}"));
     }
