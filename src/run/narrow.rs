@@ -39,8 +39,9 @@ impl<'a> Narrowing<'a> {
     }
 
     pub fn to_file(&self, path: &str) -> Option<String> {
-        script_for_one_file(self.check, self.files, &self.launcher, path)
-            .or_else(|| one_file_command(self.check, self.files, path, &self.titles))
+        let command = script_for_one_file(self.check, self.files, &self.launcher, path)
+            .or_else(|| one_file_command(self.check, self.files, path, &self.titles))?;
+        Some(one_file::with_titles(&command, &self.titles).unwrap_or(command))
     }
 
     /// For tests that have no file of their own.

@@ -30,7 +30,7 @@ pub trait Runners {
     fn one_file(&self) -> &'static [OneFile];
 
     /// A command that runs the tests with these titles, if `runner` is one of the language's that
-    /// can. `runner` is the part of a check that [`OneFile`] keeps.
+    /// can. `runner` is the part of a check that [`OneFile`] keeps, with or without its arguments.
     fn only_titles(&self, _runner: &str, _titles: &[&str]) -> Option<String> {
         None
     }

@@ -32,8 +32,13 @@ pub fn takes_a_file(check: &str) -> bool {
 
 /// `None` unless `check` starts a runner that picks tests by their titles alone.
 pub fn command_for_titles(check: &str, titles: &[&str]) -> Option<String> {
-    let (start, _) = runner_of(check).filter(|_| !titles.is_empty())?;
-    LANGUAGES.iter().find_map(|language| language.only_titles(start, titles))
+    with_titles(runner_of(check)?.0, titles)
+}
+
+/// The same for a command that runs one file.
+pub fn with_titles(command: &str, titles: &[&str]) -> Option<String> {
+    let narrowed = LANGUAGES.iter().find_map(|language| language.only_titles(command, titles));
+    narrowed.filter(|_| !titles.is_empty())
 }
 
 pub fn starts_a_runner(check: &str) -> bool {
@@ -61,6 +66,19 @@ pub fn command(check: &str, file: &str, titles: &[&str]) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn cargo_picks_tests_by_title_in_one_file_or_in_all() {
+        let (check, titles) = ("cargo test --locked --no-fail-fast", ["a", "b c"]);
+        let in_all = command_for_titles(check, &titles).unwrap();
+        assert_eq!(in_all, "cargo test --locked --tests -- a 'b c'");
+        let in_one = with_titles(&command(check, "tests/x.rs", &[]).unwrap(), &titles).unwrap();
+        assert_eq!(in_one, "cargo test --locked --test x -- a 'b c'");
+        assert_eq!(
+            [command_for_titles(check, &[]), with_titles("pytest a.py", &titles)],
+            [None, None]
+        );
+    }
 
     #[test]
     fn a_check_keeps_its_launcher_and_loses_its_selection() {

@@ -33,7 +33,8 @@ impl Runners for Rust {
 
     fn only_titles(&self, runner: &str, titles: &[&str]) -> Option<String> {
         let titles = shlex::try_join(titles.iter().copied()).ok()?;
-        runner.starts_with("cargo test").then(|| format!("{runner} --tests -- {titles}"))
+        let targets = if runner.contains(" --test ") { "" } else { " --tests" };
+        runner.starts_with("cargo test").then(|| format!("{runner}{targets} -- {titles}"))
     }
 
     fn one_file(&self) -> &'static [OneFile] {
