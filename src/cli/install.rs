@@ -106,17 +106,8 @@ impl Uninstall {
         self.flags.carry_out(session, &changes, &title, || {
             let title =
                 format!("Selfdex is not installed in {}", titles(&hosts).replace(" and ", " or "));
-            Ok((
-                Page::titled(title).code(
-                    "Still there",
-                    context
-                        .home
-                        .folders()
-                        .filter(|folder| folder.exists())
-                        .map(std::path::Path::display),
-                ),
-                None,
-            ))
+            let kept = context.home.folders().filter(|folder| folder.exists());
+            Ok((Page::titled(title).code("Still there", kept.map(|folder| folder.display())), None))
         })
     }
 }

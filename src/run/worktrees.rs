@@ -21,7 +21,6 @@ pub struct RunWorktrees {
     pub verification: Worktree,
     pub isolation: Isolation,
     workspace_caches: PathBuf,
-    verification_caches: PathBuf,
     /// The folder of the [`VerificationSlot`].
     pub(super) slot: PathBuf,
     pub(super) terms: Option<Terms>,
@@ -48,7 +47,6 @@ impl RunWorktrees {
             verification: Worktree { top, index: slot.index(), store: workspace.store.clone() },
             workspace,
             workspace_caches: cache::lease_for_workspace(&context.home, run)?,
-            verification_caches: slot.caches(),
             slot: slot.dir().to_owned(),
             terms,
             branch: run.branch(),
@@ -60,10 +58,10 @@ impl RunWorktrees {
 
     pub fn dirs(&self, side: Side) -> TreeDirs {
         let (tree, cache) = match side {
-            Side::Workspace => (&self.workspace, &self.workspace_caches),
-            Side::Verification => (&self.verification, &self.verification_caches),
+            Side::Workspace => (&self.workspace, self.workspace_caches.clone()),
+            Side::Verification => (&self.verification, self.slot.join(VerificationSlot::CACHES)),
         };
-        TreeDirs { tree: tree.clone(), cache: cache.clone() }
+        TreeDirs { tree: tree.clone(), cache }
     }
 
     /// The project root inside one of the trees.

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::verification::is_in_use;
 use super::{OWNER, SIZE, has_closed, owner_of};
 use crate::store::Home;
 use crate::sys::fs;
@@ -71,8 +70,9 @@ fn while_unused(
     Ok(())
 }
 
+/// A closed run may still have a verification tree locked, as when its commit is pushed.
 fn is_unused(home: &Home, slot: &Path) -> bool {
-    slot.is_dir() && has_closed(home, &owner_of(slot)) && !is_in_use(home, slot)
+    slot.is_dir() && has_closed(home, &owner_of(slot)) && !home.is_locked(slot)
 }
 
 /// The slot is renamed first, so that after a crash no run takes over one of which half is gone.

@@ -28,7 +28,7 @@ impl VerificationSlot {
         let folder = home.cache(&run.stored.contract.project);
         let _lock = home.lock(&folder)?;
         let mut free = slots(&folder, PREFIX)?;
-        free.retain(|slot| !is_in_use(home, slot));
+        free.retain(|slot| !home.is_locked(slot));
         let own = format!("/{}", run.trees_name());
         let others = || free.iter().filter(|slot| was_given_the_same(slot, run));
         let slot = (free.iter().find(|slot| owner_of(slot).ends_with(&own)))
@@ -54,13 +54,4 @@ impl VerificationSlot {
     pub fn index(&self) -> PathBuf {
         self.dir.join("index")
     }
-
-    pub fn caches(&self) -> PathBuf {
-        self.dir.join(Self::CACHES)
-    }
-}
-
-/// The answer holds for as long as the caller has the lock of the project's folder.
-pub(super) fn is_in_use(home: &Home, slot: &Path) -> bool {
-    home.is_locked(slot)
 }

@@ -241,9 +241,9 @@ impl RunWorktrees {
         let strays =
             self.check_out_built(install, tree).and_then(|()| Strays::of(&self.verification));
         let Ok(Strays { untracked, has_closed_folder: false }) = strays else { return Ok(false) };
-        let has_bent_the_checkout =
+        let has_affected_the_checkout =
             |path: &PathBuf| path.ends_with(".gitattributes") && !install.files.has(path);
-        if untracked.iter().any(has_bent_the_checkout) {
+        if untracked.iter().any(has_affected_the_checkout) {
             return Ok(false);
         }
         let mut caches = self.caches()?;

@@ -25,6 +25,10 @@ fn times(world: &World, id: &str, said: &str) -> usize {
 
 fn commit(world: &World, file: &str, text: &str) {
     put(&world.project.join(file), text);
+    commit_as_it_is(world, file);
+}
+
+fn commit_as_it_is(world: &World, file: &str) {
     world.git(&["add", file]);
     world.git(&["commit", "--quiet", "-m", "chore: change a file", file]);
 }
@@ -145,8 +149,7 @@ fn the_copy_keeps_hard_links_and_is_newer_than_the_sources() {
 fn a_folder_of_hooks_that_setup_named_by_its_full_path_is_found_in_another_tree() {
     let world = project();
     put_script(&world.project.join("hooks/pre-commit"), "exit 1");
-    world.git(&["add", "hooks"]);
-    world.git(&["commit", "--quiet", "-m", "chore: add a hook", "hooks"]);
+    commit_as_it_is(&world, "hooks");
     let (id, _) = world.ready(&["--setup", r#"git config core.hooksPath "$PWD/hooks""#]);
     let slot = world.in_verification("").unwrap().parent().unwrap().to_owned();
     fs::rename(&slot, slot.with_file_name("v1")).unwrap();
@@ -157,8 +160,7 @@ fn a_folder_of_hooks_that_setup_named_by_its_full_path_is_found_in_another_tree(
 fn a_hook_that_setup_installed_outlives_what_an_earlier_gate_did_to_it() {
     let world = project();
     put_script(&world.project.join("hook"), "sh src/hook.sh && ! grep -r secret src/app.txt");
-    world.git(&["add", "hook"]);
-    world.git(&["commit", "--quiet", "-m", "chore: add a hook", "hook"]);
+    commit_as_it_is(&world, "hook");
     commit(&world, "src/hook.sh", "true\n");
     let setup = format!("{INSTALL}; cp hook .git/hooks/pre-commit");
     for (task, code) in [("Leave it", "echo"), ("Remove it", "rm .git/hooks/pre-commit")] {
