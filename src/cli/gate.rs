@@ -133,7 +133,7 @@ impl Args {
             let visited = self.visit(session, run).or_else(|error| {
                 // One run that is busy or broken does not keep the others from their turn.
                 session.context.stop.check()?;
-                session.out.error(error);
+                session.out.error(error, &session.context.whereabouts(None));
                 anyhow::Ok(Answer::CouldNot)
             })?;
             answer = if answer == Answer::Yes { visited } else { answer };

@@ -120,7 +120,7 @@ impl<'a> Asker<'a> {
             if let Err(error) = done {
                 // A pager, editor or copy that fails leaves the other choices open.
                 run.stop.check()?;
-                session.out.error(error);
+                session.out.error(error, &session.context.whereabouts(None));
             }
             if self.choice.is_some() {
                 return declined();

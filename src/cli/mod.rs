@@ -53,7 +53,7 @@ use clap::{Parser, Subcommand};
 
 use crate::contract::Attempt;
 use crate::run::{Answer, LockedRun, Move, NextStep, Report, Run, background};
-use crate::store::Context;
+use crate::store::{Context, Whereabouts};
 use crate::sys::{Detached, Env, Stop, text};
 use crate::view::Here;
 use output::{Format, Output};
@@ -145,7 +145,8 @@ pub fn main() -> ExitCode {
         Err(error) => return output::usage(&error, &args),
     };
     let out = Output::new(cli.format);
-    dispatch(cli, out).map_or_else(|error| out.error(error), output::exit_code)
+    let whereabouts = Whereabouts { project_dir: None, root: cli.root.clone() };
+    dispatch(cli, out).map_or_else(|error| out.error(error, &whereabouts), output::exit_code)
 }
 
 /// Whether these words, with the program's name first, are a command that Selfdex accepts.

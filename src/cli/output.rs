@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::job;
 use crate::run::{Answer, Failure, Report};
+use crate::store::Whereabouts;
 use crate::sys::{Problem, text};
 use crate::view::{self, CommandError, Page, Versioned};
 
@@ -90,11 +91,13 @@ impl Output {
         comment(&(page.to_text(width(&Term::stderr()), console::colors_enabled_stderr()) + "\n"));
     }
 
-    pub fn error(self, error: anyhow::Error) -> ExitCode {
+    pub fn error(self, error: anyhow::Error, whereabouts: &Whereabouts) -> ExitCode {
         let lines = |failure: &Failure| Vec::from_iter(view::failure(failure)).join("\n");
         match CommandError::from(error) {
-            CommandError::ContractChanged(report) => {
-                self.report(&report).map_or_else(|error| self.error(error), exit_code)
+            CommandError::ContractChanged(mut report) => {
+                // The contract cannot be trusted to name its root, but the command line can.
+                report.next = Some(whereabouts.command("plan"));
+                self.report(&report).map_or_else(|error| self.error(error, whereabouts), exit_code)
             }
             CommandError::Bridge(refusal) => {
                 let said = format!("{}\n{}", refusal.cause, refusal.next_step);

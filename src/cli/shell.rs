@@ -29,7 +29,7 @@ pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
         Ok(Exit::Code(code)) => ExitCode::from(code as u8),
         Ok(Exit::Signal(signal)) => ExitCode::from(128 | signal as u8),
         Ok(Exit::TimedOut) => ExitCode::from(124),
-        Err(error) => Output::new(Format::Text).error(error),
+        Err(error) => Output::new(Format::Text).error(error, &Default::default()),
     })
 }
 

@@ -29,7 +29,7 @@ impl Args {
                 Session::new(session.context.clone(), session.out).run(asked.command)
             {
                 session.context.stop.check()?;
-                session.out.error(error);
+                session.out.error(error, &session.context.whereabouts(None));
             }
             dashboard.forget_sent_comments();
             terminal::line("\nPress Enter to go back.", &session.context.stop)?;

@@ -118,4 +118,9 @@ fn a_root_that_was_named_is_named_again() {
     let id = world.plan(&["--agent", "manual"]);
     world.follows(&in_root(&["approve", &id]).exits(3), &["--yes"]).exits(0);
     assert!(world.json(&["status", &id]).string("/record").starts_with(root));
+
+    let contract = world.home().join(format!("contracts/{}/{id}.json", &id[..2]));
+    put(&contract, &std::fs::read_to_string(&contract).unwrap().replace("Greet", "Great"));
+    let changed = in_root(&["status", &id]).finds(&["contract_changed"]);
+    assert_eq!(words(&changed), ["selfdex", "plan", "--root", root]);
 }
