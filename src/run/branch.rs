@@ -24,6 +24,7 @@ pub fn complete(run: &mut LockedRun<'_>) -> Result<()> {
         let old = tip.as_ref().map_or("", |tip| tip.as_str());
         run.git().args(["update-ref", &name, commit.id.as_str(), old]).run()?;
     }
+    run.context.home.note_commit(run.id())?;
     if run.state.delivery.route.is_some() {
         return run.append(Event::HandedOver);
     }

@@ -10,8 +10,6 @@ use super::stored::JOURNAL;
 use crate::store::{Home, StoredContract};
 use crate::sys::{Repo, fs};
 
-const MAX_LOOKED_AT: usize = 20;
-
 /// The open runs, oldest first, and the errors. One run that cannot be read does not hide the others.
 pub fn all_open(home: &Home) -> Result<(Vec<Run>, Vec<anyhow::Error>)> {
     let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
@@ -48,7 +46,8 @@ pub fn unmerged(home: &Home) -> Result<Vec<Run>> {
         let is_delivered = run.state.merged_into.is_some() || run.state.is_pushed();
         Some(tip == commit.id && !is_in_head && !is_delivered)
     };
-    let closed = recent(home)?.take(MAX_LOOKED_AT).filter(|run| !run.state.is_open());
+    let runs = home.latest_commits()?.into_iter().flat_map(|marker| named_by(home, &marker));
+    let closed = runs.filter(|run| !run.state.is_open());
     Ok(closed.filter(is_here(home)?).filter(|run| waits(run) == Some(true)).collect())
 }
 

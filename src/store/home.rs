@@ -12,6 +12,8 @@ use crate::sys::{Env, Hint, Lock, ObjectId, Problem, Repo, fs};
 
 const WORKTREES: &str = "worktrees";
 const CACHES: &str = "cache";
+const COMMITTED: &str = "committed";
+const MAX_COMMITTED: usize = 20;
 const DEFAULT_NAME: &str = ".selfdex";
 /// Many tools and test suites refuse a path with a hidden folder in it. So the default home has its
 /// trees and caches beside it, in a folder of this name.
@@ -80,11 +82,18 @@ impl Home {
 
     /// Newest first.
     pub fn unanswered_plans(&self) -> Result<Vec<PathBuf>> {
-        let mut markers = fs::list(&self.dir.join("planned"))?;
-        markers.sort_by_cached_key(|marker| {
-            Reverse(marker.metadata().and_then(|metadata| metadata.modified()).ok())
-        });
-        Ok(markers)
+        newest_first(&self.dir.join("planned"))
+    }
+
+    /// Leaves an empty file for a contract whose run has made a commit. Only the latest are kept.
+    pub fn note_commit(&self, id: &ContractId) -> Result<()> {
+        fs::replace(&self.dir.join(COMMITTED).join(id.as_str()), "")?;
+        self.latest_commits()?.iter().skip(MAX_COMMITTED).try_for_each(|old| fs::remove(old))
+    }
+
+    /// Those files, newest first.
+    pub fn latest_commits(&self) -> Result<Vec<PathBuf>> {
+        newest_first(&self.dir.join(COMMITTED))
     }
 
     /// The folder of a run's workspace. One that Selfdex 0.2 made stays in the home.
@@ -213,6 +222,14 @@ impl Home {
     fn list(&self, name: &str) -> Result<Vec<PathBuf>> {
         self.folders().map(|folder| fs::list(&folder.join(name))).flatten_ok().collect()
     }
+}
+
+fn newest_first(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut markers = fs::list(folder)?;
+    markers.sort_by_cached_key(|marker| {
+        Reverse(marker.metadata().and_then(|metadata| metadata.modified()).ok())
+    });
+    Ok(markers)
 }
 
 fn cache_in(folder: &Path, project: &Project) -> PathBuf {
