@@ -37,13 +37,14 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub fn open(dir: &Path, project: &Path) -> Self {
+    /// Each `part` of a project's cache is saved by itself, and keeps only what was used of it.
+    pub fn open(dir: &Path, project: &Path, part: &str) -> Self {
         let Ok(program) = std::env::current_exe().and_then(|path| path.metadata()) else {
             return Self::default();
         };
         let build = (program.len(), program.mtime(), program.mtime_nsec());
         let name = digest(project.as_os_str().as_encoded_bytes());
-        Self::load(dir.join(&name[..16]), format!("{build:?}").into_bytes())
+        Self::load(dir.join(&name[..16]).with_extension(part), format!("{build:?}").into_bytes())
     }
 
     fn load(file: PathBuf, build: Vec<u8>) -> Self {

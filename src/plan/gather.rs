@@ -76,7 +76,10 @@ fn search(
     // The steps that can fail on bad input come before the slow scan.
     let signals = Signals::read(&request.signals)?;
     let client = request.github.then(|| github::connect(context, &project.target)).transpose()?;
-    let survey = Survey::of(project, context)?;
+    // The project remembers its commands, which would otherwise be looked for after the scan.
+    let (survey, _) =
+        rayon::join(|| Survey::of(project, context), || project.commands(&request.terms.write));
+    let survey = survey?;
     let index = ProjectIndex::new(project, &request.terms, Some(&survey))?;
     plan.notes.extend(survey.notes());
     plan.candidates = in_repository(&index, &survey, &plan.direction)?;

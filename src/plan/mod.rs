@@ -35,7 +35,7 @@ use crate::contract::Basis;
 pub use crate::contract::Impact;
 use crate::contract::Origin;
 use crate::store::{Context, Memory, StoredContract, Whereabouts};
-use crate::sys::{ObjectId, fs};
+use crate::sys::{ObjectId, beside, fs};
 pub use across::plan_all;
 pub use candidate::Candidate;
 use detect::Survey;
@@ -154,14 +154,21 @@ fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan
     let mut project =
         Project::load_at(context, &request.project, request.project_name.clone(), commit)?;
     project.start.clone_from(&request.start);
-    let uncommitted = project.target.uncommitted(&context.env)?;
     let mut plan = Plan::for_project(&project);
     if request.with_changes {
+        let uncommitted = project.target.uncommitted(&context.env)?;
         project.changes = changes::take(context, &project, &uncommitted, &mut plan.notes)?;
-    } else if request.start.is_none() {
-        plan.notes.extend(notes::about_checkout(&project.target, &uncommitted));
     }
-    let sliced = gather::gather(context, &project, request, &mut plan, watch)?;
+    let notes_so_far = plan.notes.len();
+    let (uncommitted, sliced) = beside(
+        || project.target.uncommitted(&context.env),
+        || gather::gather(context, &project, request, &mut plan, watch),
+    );
+    let (uncommitted, sliced) = (uncommitted?, sliced?);
+    if !request.with_changes && request.start.is_none() {
+        let about_checkout = notes::about_checkout(&project.target, &uncommitted);
+        plan.notes.splice(notes_so_far..notes_so_far, about_checkout);
+    }
     if !request.source.is_given() {
         plan.notes.extend(hold_back::apply(&mut plan.candidates, &project.fates, &uncommitted));
         rank(&mut plan.candidates);

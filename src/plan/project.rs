@@ -1,6 +1,7 @@
 //! The project being planned, with every source of settings for it read once.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::convert::Infallible;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use super::changes::Changes;
 use super::notes;
 use super::request::ProjectChoice;
 use crate::analysis::toolchain::{self, Toolchain};
-use crate::analysis::{Files, Target};
+use crate::analysis::{Cache, Files, Target};
 use crate::contract::{self, Boundary, Grants, Start};
 use crate::isolation::Layout;
 use crate::store::{Campaign, Context, Fate, Memory, Registry, Settings, StoredContract};
@@ -34,6 +35,14 @@ pub struct Project {
     settings: [Settings; 2],
     /// What was detected for each list of paths, since following a workspace's scripts is slow.
     toolchains: Mutex<HashMap<Vec<String>, Toolchain>>,
+    /// The same, from the last plan.
+    earlier_toolchains: Cache,
+}
+
+impl Drop for Project {
+    fn drop(&mut self) {
+        self.earlier_toolchains.save();
+    }
 }
 
 impl Project {
@@ -93,6 +102,8 @@ impl Project {
             subdir: target.subdir.to_string_lossy().into_owned(),
             location: StoredContract::location_of(&target.dir),
         };
+        let mut earlier_toolchains = Cache::open(&context.home.scans(), &target.dir, "commands");
+        earlier_toolchains.is_read_only = !context.keeps_scans;
         Ok(Self {
             has_uncommitted_settings: edited.is_some(),
             notes_for_people: registered.map(notes::about_entry).unwrap_or_default(),
@@ -100,6 +111,7 @@ impl Project {
             campaign: Campaign::load(&root)?,
             fates: Memory::of(&context.home, &identity.location).fates()?,
             toolchains: Mutex::default(),
+            earlier_toolchains,
             start: None,
             changes: None,
             target,
@@ -136,8 +148,7 @@ impl Project {
     pub fn commands(&self, focus: &[String]) -> Toolchain {
         let known = || self.toolchains.lock().unwrap_or_else(PoisonError::into_inner);
         let detected = known().get(focus).cloned();
-        let detected =
-            detected.unwrap_or_else(|| toolchain::detect_in(&self.target, &self.files, focus));
+        let detected = detected.unwrap_or_else(|| self.detect_commands(focus));
         known().insert(focus.to_vec(), detected.clone());
         let setup = self.settings.iter().find_map(|settings| settings.setup.clone());
         let checks = self.settings.iter().find_map(|settings| settings.checks.clone());
@@ -149,6 +160,15 @@ impl Project {
             checks: real(checks.unwrap_or(detected.checks)),
             ..detected
         }
+    }
+
+    fn detect_commands(&self, focus: &[String]) -> Toolchain {
+        let detect = || toolchain::detect_in(&self.target, &self.files, focus);
+        let Some(base) = &self.target.base else { return detect() };
+        let inputs = (base, &self.target.subdir, focus);
+        let Ok(detected) =
+            self.earlier_toolchains.get_or(&inputs, || Ok::<_, Infallible>(detect()));
+        detected
     }
 
     pub fn grants(&self) -> Grants {

@@ -157,7 +157,7 @@ impl<'a> ReviewSession<'a> {
         let target = Target::whole(&self.history, base);
         // This cache is separate from the planner's, which drops whatever its last scan did not
         // use.
-        let cache = Cache::open(&self.context.home.scans(), &self.history.common_dir()?);
+        let cache = Cache::open(&self.context.home.scans(), &self.history.common_dir()?, "review");
         let history =
             History::read(&target, History::MAX_COMMITS, &cache, &self.context.env, self.stop)?;
         cache.save();

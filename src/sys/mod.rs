@@ -2,8 +2,10 @@
 //! use.
 
 mod attached;
+mod beside;
 mod child;
 mod detached;
+pub mod duplicates;
 mod edits;
 mod env;
 mod fast_forward;
@@ -31,6 +33,7 @@ pub mod xml;
 pub mod yaml;
 
 pub use attached::Stream;
+pub use beside::beside;
 pub use child::{Child, ChildEvent, Exit};
 pub use detached::Detached;
 pub use edits::Edit;

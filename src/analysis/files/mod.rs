@@ -3,8 +3,9 @@
 mod disk;
 mod objects;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use git2::Oid;
@@ -23,6 +24,8 @@ pub const MAX_FILE_BYTES: usize = 1 << 20;
 pub struct Files {
     listing: Listing,
     store: Store,
+    /// What [`ProjectFiles`] was asked for. Following scripts reads the same manifests many times.
+    manifests: Mutex<HashMap<String, Option<String>>>,
 }
 
 #[derive(Default)]
@@ -67,9 +70,7 @@ impl Files {
     pub fn read(target: &Target) -> Result<Self> {
         match &target.base {
             Some(base) => Self::at_tree(target, base),
-            None => {
-                Ok(Self { listing: disk::list(target)?, store: Store::Disk(target.dir.clone()) })
-            }
+            None => Ok(Self::new(disk::list(target)?, Store::Disk(target.dir.clone()))),
         }
     }
 
@@ -82,8 +83,11 @@ impl Files {
             Some(tree) => objects::list(&git, tree)?,
             None => Listing::default(),
         };
-        let store = Store::Git(Objects::new(repo.clone(), git));
-        Ok(Self { listing, store })
+        Ok(Self::new(listing, Store::Git(Objects::new(repo.clone(), git))))
+    }
+
+    fn new(listing: Listing, store: Store) -> Self {
+        Self { listing, store, manifests: Mutex::default() }
     }
 
     /// Whether there is a file, a symlink or a submodule at this very path.
@@ -162,7 +166,11 @@ impl ProjectFiles for Files {
     }
 
     fn text(&self, path: &str) -> Option<String> {
-        self.text(path)
+        if !self.contains(path) {
+            return None;
+        }
+        let mut known = self.manifests.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(path.to_owned()).or_insert_with(|| self.text(path)).clone()
     }
 
     fn under(&self, dir: &str) -> Box<dyn Iterator<Item = &str> + '_> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
@@ -38,8 +39,12 @@ impl From<&DeclaredTest<'_>> for TestName {
 }
 
 pub(super) fn among(model: &Model, tests: &[DeclaredTest<'_>]) -> Vec<CopiedTest> {
+    // Few tests end alike, and reading only their ends is much quicker.
+    let endings = Vec::from_iter(tests.iter().map(|test| (test.scope, ending_of(model, test))));
+    let counts = endings.iter().counts();
+    let suspects = tests.iter().zip(&endings).filter(|(_, ending)| counts[ending] > 1);
     let mut first_with = HashMap::new();
-    let copies = tests.iter().filter_map(|test| {
+    let copies = suspects.filter_map(|(test, _)| {
         let original = *first_with.entry((test.scope, tokens_of(model, test))).or_insert(test);
         (original.name != test.name && stands_alone(model, test)).then(|| CopiedTest {
             original: original.into(),
@@ -51,6 +56,13 @@ pub(super) fn among(model: &Model, tests: &[DeclaredTest<'_>]) -> Vec<CopiedTest
         })
     });
     copies.collect()
+}
+
+/// The tokens of its last statement, unless that is a docstring.
+fn ending_of<'m>(model: &'m Model, test: &DeclaredTest<'_>) -> Vec<tree::Token<'m>> {
+    let last = statements(model.language, test.body).pop();
+    let last = last.filter(|last| !is_docstring(model, *last));
+    last.map(|last| tree::tokens(last, &model.text)).unwrap_or_default()
 }
 
 /// All of a test but its name, docstring, comments and layout.

@@ -10,6 +10,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::{Files, Target};
 use crate::lang::api::build::{Ci, Expander, Folder, Lint, Part, Role, matches_name, task_runner};
@@ -21,7 +22,7 @@ pub use steps::{
 };
 
 /// Commands for `sh -c`, to be run in the project root.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Toolchain {
     pub setup: Vec<String>,
     /// Builds come before the tests that use them. Empty when the project has none.

@@ -40,7 +40,7 @@ impl<'a> Survey<'a> {
     /// settings ignore give no candidates, but still count as present.
     pub fn of(project: &'a Project, context: &Context) -> Result<Self> {
         let Project { target, files, .. } = project;
-        let mut cache = Cache::open(&context.home.scans(), &target.dir);
+        let mut cache = Cache::open(&context.home.scans(), &target.dir, "files");
         cache.is_read_only = !context.keeps_scans;
         let selection = Selection::of(files).ignoring(project.ignored()?);
         Self::new(target, files, &selection, cache, context)

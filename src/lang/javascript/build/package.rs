@@ -38,6 +38,16 @@ impl Package {
         serde_json::from_str(&files.text(&path::join(dir, MANIFEST))?).ok()
     }
 
+    /// Much quicker than reading all of it, which counts in a workspace of many packages.
+    pub fn name_in(files: &dyn ProjectFiles, dir: &str) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Named {
+            name: String,
+        }
+        let named: Named = serde_json::from_str(&files.text(&path::join(dir, MANIFEST))?).ok()?;
+        Some(named.name)
+    }
+
     pub fn needs_install(&self) -> bool {
         !self.dependencies.is_empty()
             || !self.dev_dependencies.is_empty()

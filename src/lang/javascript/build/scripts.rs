@@ -1,5 +1,7 @@
 //! What a call of a package manager or of a workspace's task runner runs.
 
+use std::cell::LazyCell;
+
 use super::MANIFEST;
 use super::package::Package;
 use crate::lang::api::build::{Call, Expander, ScriptRunner, after_options, matches_name};
@@ -128,13 +130,14 @@ fn in_members(expander: &mut Expander<'_>, call: &Call, script: &str) -> Vec<Cal
     let mut members = Package::members(expander.files, &call.dir);
     let selectors = call.values("--filter -F --workspace -w workspace");
     let is_named = |member: &&str| {
-        let name = Package::read(expander.files, member).and_then(|package| package.name);
+        let name = LazyCell::new(|| Package::name_in(expander.files, member));
         (selectors.iter()).any(|selector| {
             name.as_deref() == Some(selector) || selector.trim_start_matches("./") == *member
         })
     };
-    if !selectors.is_empty() && members.iter().any(is_named) {
-        members.retain(is_named);
+    let named = Vec::from_iter(members.iter().copied().filter(is_named));
+    if !named.is_empty() {
+        members = named;
     }
     (members.iter().filter_map(|member| package_script(expander, call, member, script, &[])))
         .flatten()
