@@ -70,7 +70,7 @@ impl<'a> Hooks<'a> {
         (tree, head): (&ObjectId, &ObjectId),
         branch: &str,
     ) -> Result<Self> {
-        require_success(run, &worktrees.stage(run, tree)?)?;
+        require_success(run, &worktrees.stage_with(run, tree, worktrees.own_builds_of(tree)?)?)?;
         // Hooks are to see what is committed, and not what setup made of it.
         worktrees.check_out(tree)?;
         let (top, env) = (&worktrees.verification.top, &run.context.env);

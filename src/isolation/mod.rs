@@ -29,6 +29,8 @@ pub enum Purpose {
     Rebuild,
     /// Checks, and an agent's commands. They can only read the tree's `.git`.
     Check,
+    /// A check of the base commit. What it compiles of the dependencies is kept for later checks.
+    Baseline,
     /// A git hook may commit in the tree's `.git`, and gets no more network than a check.
     Hook,
 }
@@ -114,14 +116,20 @@ impl Isolation {
         access.network |= purpose == Purpose::Setup;
         for tree in dirs.tree.with_submodules()? {
             access.readable.push(tree.shown_objects());
-            if purpose == Purpose::Check && fs::is_real_dir(&tree.git_dir()) {
+            if matches!(purpose, Purpose::Check | Purpose::Baseline)
+                && fs::is_real_dir(&tree.git_dir())
+            {
                 access.readable.push(tree.git_dir());
             }
         }
         if purpose == Purpose::Rebuild && !sandbox.access.network {
             sandbox.env = caches::offline(sandbox.env);
         }
-        sandbox.env = self.with_grants(caches::in_folder(sandbox.env, &dirs.cache));
+        sandbox.env = caches::in_folder(sandbox.env, &dirs.cache);
+        if purpose == Purpose::Baseline {
+            sandbox.env = caches::writing_bytecode(sandbox.env);
+        }
+        sandbox.env = self.with_grants(sandbox.env);
         Ok(sandbox)
     }
 

@@ -63,6 +63,11 @@ impl Class {
     }
 }
 
+/// Whether a path leads through a folder of other people's code.
+pub fn is_vendored(path: &Path) -> bool {
+    path.iter().any(|name| name.to_str().is_some_and(|name| words::listed(VENDORED, name)))
+}
+
 /// The language of a file whose tests a runner would look for, and whether all of it is test code.
 pub fn test_language(file: &Path) -> Option<(Language, bool)> {
     let name = file.to_string_lossy();

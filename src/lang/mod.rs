@@ -25,7 +25,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use self::api::Support;
 use self::api::layout::Dialect;
-pub use self::class::{Class, is_aside, looks_generated, test_language};
+pub use self::class::{Class, is_aside, is_vendored, looks_generated, test_language};
 use crate::sys::path;
 
 /// Where one folder has several toolchains, their checks run in this order.

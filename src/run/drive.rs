@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::change::Saved;
 use super::{
     Event, LockedRun, Phase, RunWorktrees, Shipping, Stage, Status, Step, admission, branch,
-    budget, carry, hunt, notify, preflight, prepare, record, review, revise, slices, takeover,
-    verify, work,
+    budget, carry, hunt, notify, preflight, prepare, record, review, revise, sharing, slices,
+    takeover, verify, work,
 };
 use crate::contract::{Agent, Attempt, Finding};
 use crate::sys::{ObjectId, Problem, Stopped};
@@ -112,14 +112,12 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
     if !run.state.has_trees {
         takeover::try_to_take_over(run)?;
     }
-    let is_fresh = !run.state.has_trees;
-    if run.state.is_prepared() {
+    let is_preparing = run.state.stage.step() == Step::Prepare;
+    if run.state.is_prepared() || !(is_preparing || run.state.has_trees) {
         preflight::require_workspace(run)?;
     }
     let worktrees = RunWorktrees::open(run)?;
-    if is_fresh {
-        prepare::create_trees(run, &worktrees)?;
-    } else if run.state.stage.step() != Step::Prepare {
+    if !is_preparing {
         require_granted_variables(run, &worktrees)?;
     }
     let contract = &worktrees.contract;
@@ -129,8 +127,11 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
         if run.state.stage.step() != Step::Gate {
             run.stop.check()?;
         }
+        if matches!(run.state.stage.step(), Step::Work | Step::Repair) {
+            sharing::end(run, &worktrees)?;
+        }
         match run.state.stage.step() {
-            Step::Prepare => prepare::take_baseline(run, &worktrees, is_fresh)?,
+            Step::Prepare => prepare::prepare(run, &worktrees)?,
             Step::Carry => carry::apply(run, &worktrees)?,
             Step::Slices => slices::work_on_slices(run, &worktrees, fixer)?,
             Step::Work | Step::Repair if by_hand => return run.append(Event::HandedOver),
@@ -150,6 +151,12 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
         }
         if run.state.is_open() {
             revise::take_queued(run)?;
+        }
+        if run.state.stage == Stage::Ready
+            && !run.is_slice()
+            && let Err(why) = sharing::among_waiting_runs(run, &worktrees)
+        {
+            run.tell_result(format!("waiting runs do not share their dependencies: {why:#}"));
         }
         if !run.state.stage.is_active() {
             return Ok(());

@@ -46,6 +46,7 @@ mod review;
 pub mod revise;
 mod sealed;
 mod setup;
+mod sharing;
 mod slices;
 mod stage;
 mod start;

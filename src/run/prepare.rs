@@ -4,12 +4,34 @@ use anyhow::Result;
 
 use super::baseline::Kept;
 use super::event::Baseline;
+use super::setup::Outcome;
 use super::takeover::Takeover;
-use super::{Event, LockedRun, RunWorktrees, Side, Step, baseline, cache, setup};
+use super::{Event, LockedRun, RunWorktrees, Side, Step, baseline, cache, setup, sharing};
 use crate::contract::secret;
-use crate::sys::fs;
+use crate::sys::{beside, fs};
 
-pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+pub fn prepare(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+    let is_replay = run.state.delivery.replaying.is_some();
+    if let Some(takeover) = run.state.takeover.clone().filter(|_| !is_replay) {
+        return inherit_baseline(run, worktrees, takeover);
+    }
+    run.begin(Step::Prepare, "setup and baseline")?;
+    // A person who resumes has changed something, and wants to see what comes of it.
+    let may_reuse = !run.state.has_trees || is_replay;
+    let installed = if run.state.has_trees {
+        // The user may have fetched the tags or the history that a check lacked.
+        if let Ok(origin) = run.origin() {
+            run.store().import(&origin, run.top_level().base()?)?;
+        }
+        stage_base(run, worktrees, may_reuse)?
+    } else {
+        create_trees(run, worktrees)?
+    };
+    take_baseline(run, worktrees, installed, may_reuse)
+}
+
+/// Returns what [`stage_base`] does.
+fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<Option<Outcome>> {
     let base = worktrees.contract.base();
     if !run.is_slice() {
         run.import(base)?;
@@ -19,21 +41,35 @@ pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result
     }
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
     fs::remove(&run.worktrees())?;
-    worktrees.create(Side::Workspace, base)?;
-    run.append(Event::TreesCreated)
+    sharing::end(run, worktrees)?;
+    let (created, installed) =
+        beside(|| worktrees.create(Side::Workspace, base), || stage_base(run, worktrees, true));
+    let installed = created.and(installed)?;
+    run.append(Event::TreesCreated)?;
+    Ok(installed)
 }
 
-pub fn take_baseline(
+/// Gives the verification tree the base commit. Returns the earlier setup that serves it, if any.
+fn stage_base(
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    may_reuse: bool,
+) -> Result<Option<Outcome>> {
+    let installed = may_reuse.then(|| worktrees.stage_as_installed(run)).transpose()?.flatten();
+    if installed.is_none() {
+        worktrees.create(Side::Verification, worktrees.contract.base())?;
+    } else if !worktrees.contract.setup.is_empty() {
+        run.tell_result("setup: nothing that it read has changed since it last ran");
+    }
+    Ok(installed)
+}
+
+fn take_baseline(
     run: &mut LockedRun<'_>,
     worktrees: &RunWorktrees,
-    is_fresh: bool,
+    installed: Option<Outcome>,
+    may_reuse: bool,
 ) -> Result<()> {
-    if let Some(takeover) = run.state.takeover.clone()
-        && run.state.delivery.replaying.is_none()
-    {
-        return inherit_baseline(run, worktrees, takeover);
-    }
-    run.begin(Step::Prepare, "setup and baseline")?;
     let isolation = &worktrees.isolation;
     let mut baseline = Baseline {
         withheld: isolation.withheld(),
@@ -45,18 +81,6 @@ pub fn take_baseline(
         baseline.by_products = earlier.by_products.clone();
     }
     baseline.setup_ran_as_user = run.is_slice() && earlier.setup_ran_as_user;
-    // The user may have fetched the tags or the history that a check lacked.
-    if !is_fresh && let Ok(origin) = run.origin() {
-        run.store().import(&origin, run.top_level().base()?)?;
-    }
-    // A person who resumes has changed something, and wants to see what comes of it.
-    let may_reuse = is_fresh || run.state.delivery.replaying.is_some();
-    let installed = may_reuse.then(|| worktrees.stage_as_installed(run)).transpose()?.flatten();
-    if installed.is_none() {
-        worktrees.create(Side::Verification, worktrees.contract.base())?;
-    } else if !worktrees.contract.setup.is_empty() {
-        run.tell_result("setup: nothing that it read has changed since it last ran");
-    }
     if !run.is_slice() {
         warn(run, worktrees, &baseline)?;
     }

@@ -16,7 +16,7 @@ use super::{LockedRun, RunWorktrees, Side};
 use crate::analysis::zones;
 use crate::contract::{Zone, secret};
 use crate::isolation::{Need, Purpose};
-use crate::sys::{Hint, ObjectId, fs};
+use crate::sys::{Hint, ObjectId, beside, fs};
 use crate::verify::baseline::Objection;
 use crate::verify::{Diff, Execution, Runner};
 
@@ -52,15 +52,9 @@ pub fn with_workspace(
         take_baseline(baseline)?;
     } else {
         let may_overlap = contract.reaches_no_service() && !baseline.setup_ran_as_user;
-        let beside = may_overlap.then(|| in_workspace(run, worktrees)).transpose()?;
-        let overlapped = std::thread::scope(|scope| {
-            let thread = beside.map(|set_up| scope.spawn(set_up));
-            take_baseline(baseline)?;
-            let joined = thread.map(|thread| thread.join());
-            joined
-                .map(|ended| ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .transpose()
-        })?;
+        let setup = may_overlap.then(|| in_workspace(run, worktrees)).transpose()?;
+        let (overlapped, taken) = beside(|| setup.map(|run| run()), || take_baseline(baseline));
+        let overlapped = taken.and(overlapped.transpose())?;
         if let Some((_, log)) = &overlapped {
             run.open_log()?.write_all(log)?;
         }

@@ -103,6 +103,7 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         }
         if verification.findings.is_empty() {
             Kept::save(run, worktrees, &verification.tree, &verification.checks)?;
+            worktrees.note_builds_of(&verification.tree)?;
             proof::prove(run, worktrees, &diff, &required, &mut verification)?;
         }
         if run.state.baseline.is_kept && !verification.findings.is_empty() {

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::cache::VerificationSlot;
 use super::fresh::{Installed, Terms};
-use super::{LockedRun, Side, cache, preflight};
+use super::{LockedRun, Side, Step, cache, preflight};
 use crate::contract::{Approved, secret};
 use crate::isolation::{Isolation, Purpose, TreeDirs, expire_test_results};
 use crate::sys::sandbox::Sandbox;
@@ -117,7 +117,9 @@ impl RunWorktrees {
         log: &mut dyn Write,
     ) -> Result<Execution> {
         run.tell_doing(format!("check: {}", secret::mask_command(command)));
-        let sandbox = self.sandbox(Side::Verification, Purpose::Check)?;
+        let compiles = run.state.stage.step() == Step::Prepare && !self.contract.setup.is_empty();
+        let purpose = if compiles { Purpose::Baseline } else { Purpose::Check };
+        let sandbox = self.sandbox(Side::Verification, purpose)?;
         let project = self.project_in(Side::Verification);
         let cache = self.dirs(Side::Verification).cache;
         expire_test_results(&cache)?;

@@ -16,6 +16,9 @@ pub struct Edit {
 
 impl Worktree {
     pub fn edits(&self, from: &ObjectId, to: &ObjectId) -> Result<Vec<Edit>> {
+        if from == to {
+            return Ok(Vec::new());
+        }
         let flags = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"];
         let diff = self.store.git().args(flags);
         let edit = |[fields, path]: &[PathBuf; 2]| -> Option<Edit> {
@@ -41,12 +44,18 @@ impl Worktree {
         from: &ObjectId,
         paths: &[PathBuf],
     ) -> Result<ObjectId> {
+        if paths.is_empty() {
+            return self.store.repo().tree_of(tree);
+        }
         let edits = self.edits(tree, from)?;
         self.scratch().tree_with(tree, edits.iter().filter(|edit| paths.contains(&edit.path)))
     }
 
     /// `tree`, with these texts written to these paths.
     pub fn tree_writing(&self, tree: &ObjectId, texts: &[(PathBuf, &str)]) -> Result<ObjectId> {
+        if texts.is_empty() {
+            return self.store.repo().tree_of(tree);
+        }
         let repository = self.store.repo().open()?;
         let files = tree.tree_in(&repository)?;
         let mut edits = Vec::new();

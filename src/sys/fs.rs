@@ -1,8 +1,9 @@
 //! Files are replaced, never truncated, so a crash leaves the old content or the new.
 
+use std::collections::HashMap;
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -60,10 +61,22 @@ pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The total size in bytes of all that can be read in a folder.
+/// The bytes that removing a folder would free. A file that has a name elsewhere frees none.
 pub fn size_of(dir: &Path) -> u64 {
+    let mut names_seen: HashMap<u64, u64> = HashMap::new();
+    let is_last_name = |found: &fs::Metadata| {
+        found.is_dir() || found.nlink() == 1 || {
+            let seen = names_seen.entry(found.ino()).or_default();
+            *seen += 1;
+            *seen == found.nlink()
+        }
+    };
     let entries = walkdir::WalkDir::new(dir).into_iter().flatten();
-    entries.filter_map(|entry| Some(entry.metadata().ok()?.len())).sum()
+    entries
+        .flat_map(|entry| entry.path().symlink_metadata())
+        .filter(is_last_name)
+        .map(|found| found.len())
+        .sum()
 }
 
 /// Removes a file, link or folder of Selfdex's own, if it is there.

@@ -11,6 +11,7 @@ mod project;
 mod proofs;
 mod reports;
 mod runners;
+mod sharing;
 mod sight;
 mod skipped;
 mod table;

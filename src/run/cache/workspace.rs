@@ -35,6 +35,13 @@ pub fn lease_for_workspace(home: &Home, run: &Run) -> Result<PathBuf> {
     Ok(caches_in(&slot))
 }
 
+/// The caches of `other`, if it is of the same project as `run` and was given the same.
+pub fn of_a_like_workspace(home: &Home, run: &Run, other: &Run) -> Result<Option<PathBuf>> {
+    let folder = home.cache(&run.stored.contract.project);
+    let is_like = |slot: &PathBuf| slot.starts_with(&folder) && was_given_the_same(slot, run);
+    Ok(slot_of(home, other)?.filter(is_like).map(|slot| caches_in(&slot)))
+}
+
 /// Gives `to` the caches of `from`. Returns false if another run has leased them since.
 pub fn pass_on(home: &Home, from: &Run, to: &Run) -> Result<bool> {
     let _lock = home.lock(&home.cache(&to.stored.contract.project))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::record::Installed;
-use super::{Builds, strays};
+use super::strays;
 use crate::run::setup::Outcome;
 use crate::run::{LockedRun, RunWorktrees};
 use crate::sys::fs;
@@ -18,7 +18,10 @@ impl RunWorktrees {
     ) -> Result<Option<Outcome>> {
         let Some(installed) = self.adopt(run)? else { return Ok(None) };
         let base = self.contract.base();
-        Ok(self.reuse(&installed.base, base, Builds::OfTheBaseline)?.then(|| Outcome {
+        let is_staged = self.reuse(&installed.base, base, self.own_builds_of(base)?)?;
+        // This run's commands write there next.
+        self.forget_whose_builds()?;
+        Ok(is_staged.then(|| Outcome {
             executions: Vec::new(),
             needs: Vec::new(),
             ran_as_the_user: installed.ran_as_the_user,
@@ -40,7 +43,7 @@ impl RunWorktrees {
             && is_stored(&installed.base.built)
             && fs::is_real_dir(&tree.git_dir())
             && self.serves(&installed.base, base)?
-            && installed.git_files.sweep(&tree.top, &git_folders, is_hook)?)
+            && installed.git_files.sweep(&tree.top, &git_folders, is_hook))
         {
             return Ok(None);
         }

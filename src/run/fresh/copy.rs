@@ -83,10 +83,16 @@ impl Copier<'_> {
     fn copy<'p>(&self, paths: impl Iterator<Item = &'p Path>) -> Result<()> {
         let (mut folders, mut files, mut hard_links) = (BTreeSet::new(), Vec::new(), Vec::new());
         let mut first_names: HashMap<u64, &Path> = HashMap::new();
-        for path in paths {
-            // A tool may have removed from its cache what it can make again.
-            let Ok(found) = self.from.join(path).symlink_metadata() else { continue };
-            folders.extend(path.ancestors().skip(usize::from(!found.is_dir())));
+        // A tool may have removed from its cache what it can make again.
+        let present: Vec<(&Path, Metadata)> = (Vec::from_iter(paths).into_par_iter())
+            .filter_map(|path| Some((path, self.from.join(path).symlink_metadata().ok()?)))
+            .collect();
+        for (path, found) in present {
+            for folder in path.ancestors().skip(usize::from(!found.is_dir())) {
+                if !folders.insert(folder.as_os_str()) {
+                    break;
+                }
+            }
             match *first_names.entry(found.ino()).or_insert(path) {
                 first if first != path && found.is_file() => hard_links.push((first, path)),
                 _ => files.push((path, found)),

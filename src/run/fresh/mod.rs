@@ -4,7 +4,9 @@
 //! and no check has touched them. All else that checks wrote, in the tree or the caches, is removed.
 
 mod adopt;
+mod builds;
 mod copy;
+mod dependencies;
 mod inputs;
 mod inventory;
 mod record;
@@ -21,20 +23,14 @@ use crate::isolation::{Purpose, is_build_cache, is_download};
 use crate::lang::api::build::all_tools;
 use crate::sys::{Edit, ObjectId, fs, sandbox};
 use crate::verify::Execution;
+pub use builds::Builds;
+use dependencies::is_bytecode;
 use inputs::Inputs;
 pub use inputs::watch_reads;
 use inventory::Inventory;
 use record::{Current, Install};
 pub use record::{Installed, Terms};
 use strays::Strays;
-
-/// Which of the builds in the caches a tree starts with.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Builds {
-    OfTheBaseline,
-    /// A check may have left anything among them, so they never decide that a change passes.
-    AsTheyAre,
-}
 
 impl RunWorktrees {
     /// Makes the verification tree hold `tree`, what setup makes of it, and nothing else. Returns
@@ -101,6 +97,7 @@ impl RunWorktrees {
             }
             _ => {
                 Installed::forget(&self.slot)?;
+                self.forget_whose_builds()?;
                 fs::remove(&self.dirs(Side::Verification).cache)?;
             }
         }
@@ -109,7 +106,9 @@ impl RunWorktrees {
         let has_failed = setup::failure(&outcome.executions).is_some();
         let mut git_files = Inventory::default();
         git_files.add(&self.verification.top, &strays::git_folders(&self.verification)?);
-        let install = self.take_stock(&outcome.commit)?;
+        let linked = self.link_downloads()?;
+        let mut install = self.take_stock(&outcome.commit)?;
+        install.caches.note_links(&self.dirs(Side::Verification).cache, &linked);
         let installed = Installed {
             run: run.trees_name(),
             is_users_code: run.trusted_commit() == Some(base),
@@ -127,21 +126,6 @@ impl RunWorktrees {
             self.check_out_built(&installed.base, base)?;
         }
         Ok(outcome)
-    }
-
-    /// Keeps what the baseline built from the user's own code, so that later builds start from it.
-    pub(super) fn keep_builds(&self) -> Result<()> {
-        let folders = self.builds()?;
-        if let Some(mut installed) = self.load().filter(|_| !folders.is_empty()) {
-            installed.base.caches.add(&self.dirs(Side::Verification).cache, &folders);
-            self.save(&installed)?;
-        }
-        Ok(())
-    }
-
-    /// The folders of the cache that hold builds.
-    pub(super) fn builds(&self) -> Result<Vec<PathBuf>> {
-        Ok(self.caches()?.into_iter().filter(|folder| is_build_cache(folder)).collect())
     }
 
     pub(super) fn has_nothing_to_set_up(&self) -> bool {
@@ -234,6 +218,9 @@ impl RunWorktrees {
     }
 
     fn reuse(&self, install: &Install, tree: &ObjectId, builds: Builds) -> Result<bool> {
+        if builds == Builds::OfTheBaseline {
+            self.forget_whose_builds()?;
+        }
         if !self.serves(install, tree)? {
             return Ok(false);
         }
@@ -250,15 +237,16 @@ impl RunWorktrees {
         caches.retain(|folder| builds == Builds::OfTheBaseline || !is_build_cache(folder));
         let (top, cache) = (&self.verification.top, self.dirs(Side::Verification).cache);
         let (files, downloads) = rayon::join(
-            || install.files.sweep(top, &untracked, |_| true),
+            || install.files.sweep(top, &untracked, |path| !is_bytecode(path)),
             || install.caches.sweep(&cache, &caches, is_download),
         );
-        Ok(files? && downloads?)
+        Ok(files && downloads)
     }
 
     /// False if a download is damaged. A tool makes any other file in its cache again.
     fn sweep_caches(&self, install: &Install) -> Result<bool> {
-        install.caches.sweep(&self.dirs(Side::Verification).cache, &self.caches()?, is_download)
+        self.forget_whose_builds()?;
+        Ok(install.caches.sweep(&self.dirs(Side::Verification).cache, &self.caches()?, is_download))
     }
 
     fn caches(&self) -> Result<Vec<PathBuf>> {

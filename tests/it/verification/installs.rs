@@ -221,3 +221,41 @@ fn a_home_of_the_users_choice_holds_everything() {
     assert!(world.ready(&[]).1.starts_with(world.dir.join("chosen/.selfdex/worktrees")));
     assert!(!world.trees().exists());
 }
+
+#[test]
+fn what_a_change_built_is_kept_only_for_a_run_that_starts_from_it() {
+    for (flags, is_kept) in [(&["--yes", "--merge"][..], true), (&["--yes"], false)] {
+        let world = project();
+        let (first, one) = start(&world, "First", INSTALL, &[]);
+        for round in ["dropped", "final"] {
+            let builds = format!("mkdir -p $GOCACHE; touch $GOCACHE/{round}");
+            put(&one.join("src/code.sh"), &builds);
+            world.json(&["verify", &first]).is(0, "ready", "open");
+        }
+        world.json(&[&["gate", &first], flags].concat()).exits(0);
+
+        let (second, two) = start(&world, "Second", INSTALL, &[]);
+        put(&two.join("src/code.sh"), "for file in $GOCACHE/*; do echo has ${file##*/}; done");
+        world.json(&["verify", &second]).is(0, "ready", "open");
+        let has = |said| times(&world, &second, said) == 1;
+        assert_eq!([has("has dropped"), has("has final")], [false, is_kept]);
+    }
+}
+
+#[test]
+fn python_keeps_the_bytecode_of_dependencies_and_never_that_of_the_project() {
+    let world =
+        World::with_files(&[("src/own.py", "VALUE = 1\n"), ("src/linked.py", "VALUE = 1\n")]);
+    let setup = "mkdir -p venv/real venv/editable; touch venv/real/dep.py; ln -s ../../src/linked.py venv/editable";
+    let check = "PYTHONPATH=src:venv/real:venv/editable python3 -c 'import own, dep'; \
+        PYTHONPATH=venv/editable python3 -c 'import linked'; find . -name '*.pyc' | sed 's/.cpython.*//'";
+    let (id, workspace) = world.by_hand(&["--setup", setup, "--check", check]);
+    put(&workspace.join("src/own.py"), "VALUE = 2\n");
+    world.json(&["verify", &id]).is(0, "ready", "open");
+    let compiled = [
+        "./venv/real/__pycache__/dep",
+        "./venv/editable/__pycache__/linked",
+        "./src/__pycache__/own",
+    ];
+    assert_eq!(compiled.map(|file| times(&world, &id, file)), [2, 1, 1]);
+}

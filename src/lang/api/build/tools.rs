@@ -95,6 +95,7 @@ pub struct Caches {
     pub installed: &'static str,
     /// The names of those that hold only downloaded packages, and never a copy of a project's file.
     pub packages: &'static str,
+    pub bytecode: Option<Bytecode>,
     /// Variables that say where code is loaded from, and that could lead to the user's checkout.
     pub load_paths: &'static str,
     /// The one of those that names an activated environment, whose programs are on `PATH`.
@@ -107,6 +108,15 @@ pub struct Caches {
     pub discarded: &'static str,
     /// Whether a setup command needs the network even when it has run before.
     pub stays_online: fn(&str) -> bool,
+}
+
+/// What an interpreter compiles by itself. It may miss an edit, so only a baseline writes any.
+#[derive(Clone, Copy)]
+pub struct Bytecode {
+    /// The name of its folder, which lies beside the sources.
+    pub folder: &'static str,
+    /// The variable that keeps it from being written.
+    pub off_switch: &'static str,
 }
 
 /// What the planner's detectors ask of a language.
@@ -219,6 +229,7 @@ impl Caches {
         expiry: None,
         installed: "",
         packages: "",
+        bytecode: None,
         load_paths: "",
         activated: None,
         holds_programs: |_| false,

@@ -55,13 +55,13 @@ static TOOLS: Tools = Tools {
             (env.with("POETRY_VIRTUALENVS_IN_PROJECT", "true"))
                 // uv has to copy, since a new hard link would make a downloaded file look changed.
                 .with("UV_LINK_MODE", "copy")
-                // Python trusts a cached module of the same size and second, and can miss an edit.
-                .with("PYTHONDONTWRITEBYTECODE", "1")
         },
         offline: &[("UV_OFFLINE", "true")],
         downloads: "uv/archive-v0",
         portable: "pip uv",
         installed: ".venv site-packages __pycache__ .pytest_cache .mypy_cache .ruff_cache .coverage",
+        // Python trusts a cached module of the same size and second.
+        bytecode: Some(Bytecode { folder: "__pycache__", off_switch: "PYTHONDONTWRITEBYTECODE" }),
         // With these, an editable install would have the checks test the user's copy of the code.
         load_paths: "VIRTUAL_ENV PYTHONPATH UV_PROJECT_ENVIRONMENT",
         activated: Some("VIRTUAL_ENV"),
