@@ -36,7 +36,7 @@ pub fn commit(
 ) -> Attempt<Committed> {
     let attempt = try_to_commit(run, proposal, consent, confined);
     if let Err(AttemptError::Refused(findings)) = &attempt {
-        run.append(Event::GateRefused(findings.clone()))?;
+        run.refuse_at_gate(findings.clone())?;
     }
     attempt
 }
@@ -70,7 +70,7 @@ fn try_to_commit(
         Rehearsal::Reformatted(tree) => {
             worktrees.adopt_reformatted(run, &tree)?;
             let finding = Finding::new(Code::StaleEvidence, "A commit hook changed files.");
-            run.append(Event::GateRefused(vec![finding]))?;
+            run.refuse_at_gate(vec![finding])?;
             return Ok(Committed::Reformatted);
         }
     };

@@ -96,6 +96,11 @@ impl<'a> Hooks<'a> {
             users.clone()
         };
         replace_copies(run, &origin.repo.top, top, &sources)?;
+        let is_hook = |file: &PathBuf| fs::is_executable(file) && file.extension().is_none();
+        if fs::list(&folder)?.iter().any(is_hook) {
+            // A hook may build what no check does, and a later change could come to rely on that.
+            worktrees.forget_whose_builds()?;
+        }
         let filters = super::filters::of(&origin.config);
         let words = filters.iter().filter_map(|(_, command)| shlex::split(command)).flatten();
         sandbox.access.readable.extend(programs_named_in(words, env));

@@ -93,7 +93,7 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
     preflight::require_workspace(run)?;
     if let Some(stale) = staleness(run, &tree)? {
         if !request.dry_run {
-            run.append(Event::GateRefused(stale.clone()))?;
+            run.refuse_at_gate(stale.clone())?;
         }
         return Err(AttemptError::Refused(stale));
     }

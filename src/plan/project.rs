@@ -164,7 +164,10 @@ impl Project {
 
     fn detect_commands(&self, focus: &[String]) -> Toolchain {
         let detect = || toolchain::detect_in(&self.target, &self.files, focus);
-        let Some(base) = &self.target.base else { return detect() };
+        // A partial clone may get a manifest later that it lacks now.
+        let is_whole =
+            self.target.repo.as_ref().is_some_and(|repo| matches!(repo.is_partial(), Ok(false)));
+        let Some(base) = self.target.base.as_ref().filter(|_| is_whole) else { return detect() };
         let inputs = (base, &self.target.subdir, focus);
         let Ok(detected) =
             self.earlier_toolchains.get_or(&inputs, || Ok::<_, Infallible>(detect()));

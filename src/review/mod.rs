@@ -107,9 +107,10 @@ impl<'a> ReviewSession<'a> {
             has_commands.then(|| ApprovedCommands::load(&self.context.home, self.checkout));
         let approved = approved.transpose()?.unwrap_or_default();
         remarks.extend(rules::of_project(subject, &declared, &approved, || self.copy())?);
+        let history = read_history(self.context, &self.history, base, self.stop)?;
         Ok(LocalReview {
             remarks,
-            memory: memory::recall(subject, &self.history(base)?, of_runs),
+            memory: memory::recall(subject, &history, of_runs),
             notices,
             unshown: subject.unshown.clone(),
         })
@@ -152,15 +153,18 @@ impl<'a> ReviewSession<'a> {
         let copy = RedactedCopy::open(self.context, self.checkout, new, old, self.stop)?;
         Ok(self.copy.get_or_init(|| copy))
     }
+}
 
-    fn history(&self, base: Option<&ObjectId>) -> Result<History> {
-        let target = Target::whole(&self.history, base);
-        // This cache is separate from the planner's, which drops whatever its last scan did not
-        // use.
-        let cache = Cache::open(&self.context.home.scans(), &self.history.common_dir()?, "review");
-        let history =
-            History::read(&target, History::MAX_COMMITS, &cache, &self.context.env, self.stop)?;
-        cache.save();
-        Ok(history)
-    }
+/// What a review needs of the history. It is kept, so that it can be read ahead of time.
+pub fn read_history(
+    context: &Context,
+    repo: &Repo,
+    base: Option<&ObjectId>,
+    stop: &Stop,
+) -> Result<History> {
+    let target = Target::whole(repo, base);
+    let cache = Cache::open(&context.home.scans(), &repo.common_dir()?, "review");
+    let history = History::read(&target, History::MAX_COMMITS, &cache, &context.env, stop)?;
+    cache.save();
+    Ok(history)
 }

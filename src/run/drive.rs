@@ -128,7 +128,7 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
             run.stop.check()?;
         }
         if matches!(run.state.stage.step(), Step::Work | Step::Repair) {
-            sharing::end(run, &worktrees)?;
+            sharing::end(run)?;
         }
         match run.state.stage.step() {
             Step::Prepare => prepare::prepare(run, &worktrees)?,

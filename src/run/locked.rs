@@ -10,7 +10,7 @@ use super::event::Opening;
 use super::slices::Relay;
 use super::{
     Event, Phase, Progress, Run, Shipping, Status, Step, Update, branch, journal, migrate,
-    preflight, record,
+    preflight, record, sharing,
 };
 use crate::agent::codex;
 use crate::contract::{Approval, Code, Finding, secret};
@@ -136,6 +136,12 @@ impl<'a> LockedRun<'a> {
             return Ok(());
         }
         record::publish(self.context, &self.run, self.state.stage.status(true))
+    }
+
+    /// Hands the run back to the person, who may now have work to do in its workspace.
+    pub fn refuse_at_gate(&mut self, findings: Vec<Finding>) -> Result<()> {
+        self.append(Event::GateRefused(findings))?;
+        sharing::end(self)
     }
 
     pub(super) fn save_edits(&mut self) -> Result<()> {

@@ -41,7 +41,7 @@ fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<Opt
     }
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
     fs::remove(&run.worktrees())?;
-    sharing::end(run, worktrees)?;
+    sharing::end(run)?;
     let (created, installed) =
         beside(|| worktrees.create(Side::Workspace, base), || stage_base(run, worktrees, true));
     let installed = created.and(installed)?;

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use super::event::Baseline;
 use super::fresh::watch_reads;
 use super::worktrees::lies_under;
-use super::{LockedRun, RunWorktrees, Side};
+use super::{LockedRun, RunWorktrees, Side, sharing};
 use crate::analysis::zones;
 use crate::contract::{Zone, secret};
 use crate::isolation::{Need, Purpose};
@@ -106,6 +106,7 @@ fn note(baseline: &mut Baseline, outcome: Outcome) -> bool {
 /// The agent has no network, so it needs the dependencies that it has added. A failure here is
 /// already among its findings.
 pub fn again_in_workspace(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+    sharing::end(run)?;
     let (edits, workspace) = (run.snapshot()?, &worktrees.workspace);
     workspace.reset_index(&edits)?;
     // A command such as `uv venv` refuses to make what is there already.

@@ -29,13 +29,13 @@ pub fn among_waiting_runs(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Resu
     let is_installed = worktrees.installed_dependencies();
     let mut files = Vec::new();
     for (other, caches) in &waiting {
-        for folder in folders(other, caches) {
+        for folder in folders(other, Some(caches.clone())) {
             fs::replace(&marker(&folder), "")?;
         }
         files.extend(duplicates::files_below(&other.trees().top_of_workspace(), &is_installed));
         files.extend(duplicates::files_below(caches, is_portable));
     }
-    files.retain(RegularFile::is_in_writable_folder);
+    let files = files.into_par_iter().filter(RegularFile::is_in_writable_folder).collect();
     duplicates::equal_sets(files).par_iter().try_for_each(|EqualFiles { files, .. }| {
         files[0].make_read_only()?;
         files.iter().try_for_each(|file| file.link_to(&files[0]))
@@ -44,10 +44,12 @@ pub fn among_waiting_runs(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Resu
 }
 
 /// Gives the workspace and its caches their own copy of each file that they share.
-pub fn end(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+pub fn end(run: &LockedRun<'_>) -> Result<()> {
     let _lock = lock(run)?;
-    let caches = worktrees.dirs(Side::Workspace).cache;
-    for folder in folders(run, &caches).iter().filter(|folder| marker(folder).exists()) {
+    let caches = cache::of_workspace(&run.context.home, run)?;
+    for folder in folders(run, caches).filter(|folder| marker(folder).exists()) {
+        let folder = &folder;
+        fs::make_folders_writable(folder)?;
         // An agent may have given a dependency a second name anywhere, before it was shared.
         let was_shared = |file: &&RegularFile| {
             let is_dependency = |path: &Path| is_vendored(path) || is_portable(path);
@@ -71,8 +73,8 @@ fn is_idle(run: &Run) -> bool {
         && !run.needs_migration()
 }
 
-fn folders(run: &Run, caches: &Path) -> [PathBuf; 2] {
-    [run.worktrees().join(Side::Workspace.folder()), caches.to_owned()]
+fn folders(run: &Run, caches: Option<PathBuf>) -> impl Iterator<Item = PathBuf> {
+    caches.into_iter().chain([run.worktrees().join(Side::Workspace.folder())])
 }
 
 /// It lies beside the folder, where no sandbox can write, and passes with caches to a later run.

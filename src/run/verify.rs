@@ -16,7 +16,8 @@ use super::{
 };
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::Purpose;
-use crate::sys::{fs, text};
+use crate::review::read_history;
+use crate::sys::{beside, fs, text};
 use crate::verify::checks::{Check, Outcome};
 use crate::verify::{Diff, Execution, Notice, NoticeCode, lost_tests, policy};
 
@@ -95,12 +96,18 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
             }
             Ok(())
         };
-        match SealedFiles::of(run) {
-            Some(sealed) => {
-                sealed.check_discreetly(&worktrees.workspace, &mut verification, check)?
-            }
-            None => check(&mut verification)?,
-        }
+        let (objects, stop) = (run.trees().objects(), &run.stop);
+        // The review reads the history again, and reports it if that fails.
+        let (_, checked) = beside(
+            || read_history(context, &objects, Some(worktrees.contract.base()), stop),
+            || match SealedFiles::of(run) {
+                Some(sealed) => {
+                    sealed.check_discreetly(&worktrees.workspace, &mut verification, check)
+                }
+                None => check(&mut verification),
+            },
+        );
+        checked?;
         if verification.findings.is_empty() {
             Kept::save(run, worktrees, &verification.tree, &verification.checks)?;
             worktrees.note_builds_of(&verification.tree)?;

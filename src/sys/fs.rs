@@ -1,12 +1,12 @@
 //! Files are replaced, never truncated, so a crash leaves the old content or the new.
 
-use std::collections::HashMap;
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 /// Creates the folder and any missing parent, open to this user only.
 pub fn create_private_dir(path: &Path) -> Result<()> {
@@ -61,22 +61,11 @@ pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The bytes that removing a folder would free. A file that has a name elsewhere frees none.
+/// The total size in bytes of all that can be read in a folder. A file with several names counts once.
 pub fn size_of(dir: &Path) -> u64 {
-    let mut names_seen: HashMap<u64, u64> = HashMap::new();
-    let is_last_name = |found: &fs::Metadata| {
-        found.is_dir() || found.nlink() == 1 || {
-            let seen = names_seen.entry(found.ino()).or_default();
-            *seen += 1;
-            *seen == found.nlink()
-        }
-    };
     let entries = walkdir::WalkDir::new(dir).into_iter().flatten();
-    entries
-        .flat_map(|entry| entry.path().symlink_metadata())
-        .filter(is_last_name)
-        .map(|found| found.len())
-        .sum()
+    let files = entries.flat_map(|entry| entry.path().symlink_metadata());
+    files.unique_by(MetadataExt::ino).map(|found| found.len()).sum()
 }
 
 /// Removes a file, link or folder of Selfdex's own, if it is there.
@@ -93,10 +82,10 @@ pub fn remove(path: &Path) -> Result<()> {
 }
 
 /// Go's module cache and some test suites leave folders that only root could empty.
-fn make_folders_writable(top: &Path) -> io::Result<()> {
-    let mut folders = vec![top.to_owned()];
+pub fn make_folders_writable(top: &Path) -> io::Result<()> {
+    let mut folders = Vec::from_iter(is_real_dir(top).then(|| top.to_owned()));
     while let Some(folder) = folders.pop() {
-        fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
+        fs::set_permissions(&folder, Permissions::from_mode(folder.metadata()?.mode() | 0o700))?;
         for entry in fs::read_dir(&folder)? {
             let entry = entry?;
             folders.extend(entry.file_type()?.is_dir().then(|| entry.path()));

@@ -102,6 +102,12 @@ impl Repo {
         Ok(self.open()?.commondir().canonicalize()?)
     }
 
+    /// Whether a tree can be there without its files.
+    pub fn is_partial(&self) -> Result<bool> {
+        let packs = super::fs::list(&self.common_dir()?.join("objects/pack"))?;
+        Ok(packs.iter().any(|file| file.extension().is_some_and(|end| end == "promisor")))
+    }
+
     /// The commit that a name such as `HEAD` or `refs/heads/main` stands for, if there is one.
     pub fn commit_at(&self, name: &str) -> Result<Option<ObjectId>> {
         match self.open()?.refname_to_id(name) {

@@ -145,6 +145,17 @@ impl Diff {
         Ok(Self { repository, subdir: subdir.to_owned(), trees, changes, patch })
     }
 
+    /// The same diff, for another thread.
+    pub(super) fn try_clone(&self) -> Result<Self> {
+        Ok(Self {
+            repository: Repo { top: self.repository.path().to_owned() }.open()?,
+            subdir: self.subdir.clone(),
+            trees: self.trees,
+            changes: self.changes.clone(),
+            patch: self.patch.clone(),
+        })
+    }
+
     /// The patch. Neither git's attributes nor a stray NUL byte keep text out of it; see
     /// [`Change::shown`].
     pub fn patch(&self) -> String {

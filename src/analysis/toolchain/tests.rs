@@ -6,7 +6,7 @@ use super::*;
 use crate::analysis::fixture::Project;
 
 const UNITTEST: &str = "import unittest\nclass T(unittest.TestCase):\n  def test_a(self): pass\n";
-const PYTEST: &str = "-B -m pytest -p no:cacheprovider --continue-on-collection-errors";
+const PYTEST: &str = "-m pytest -p no:cacheprovider --continue-on-collection-errors";
 
 fn toolchain(files: &[(&str, &str)], focus: &[&str]) -> Toolchain {
     let focus: Vec<String> = focus.iter().map(|entry| entry.to_string()).collect();

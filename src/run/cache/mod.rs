@@ -17,7 +17,9 @@ use crate::store::Home;
 use crate::sys::fs;
 pub use unused::{remove_unused, trim, unused};
 pub use verification::VerificationSlot;
-pub use workspace::{lease_for_workspace, move_into_private_home, of_a_like_workspace, pass_on};
+pub use workspace::{
+    lease_for_workspace, move_into_private_home, of_a_like_workspace, of_workspace, pass_on,
+};
 
 /// The file that names the run which leased a slot last.
 const OWNER: &str = "owner";

@@ -35,6 +35,11 @@ pub fn lease_for_workspace(home: &Home, run: &Run) -> Result<PathBuf> {
     Ok(caches_in(&slot))
 }
 
+/// The caches that the run has leased, if it still has them.
+pub fn of_workspace(home: &Home, run: &Run) -> Result<Option<PathBuf>> {
+    Ok(slot_of(home, run)?.map(|slot| caches_in(&slot)))
+}
+
 /// The caches of `other`, if it is of the same project as `run` and was given the same.
 pub fn of_a_like_workspace(home: &Home, run: &Run, other: &Run) -> Result<Option<PathBuf>> {
     let folder = home.cache(&run.stored.contract.project);
@@ -52,7 +57,7 @@ pub fn pass_on(home: &Home, from: &Run, to: &Run) -> Result<bool> {
 
 /// Selfdex 0.2 had no private home, and kept what now goes to its `.cache` in a folder beside it.
 pub fn move_into_private_home(home: &Home, run: &Run) -> Result<()> {
-    let caches = slot_of(home, run)?.map(|slot| caches_in(&slot));
+    let caches = of_workspace(home, run)?;
     if let Some(caches) = caches.filter(|caches| fs::is_real_dir(&caches.join("xdg"))) {
         std::fs::rename(caches.join("xdg"), fs::vacate_below(&caches, "home/.cache")?)?;
     }

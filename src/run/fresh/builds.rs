@@ -44,7 +44,7 @@ impl RunWorktrees {
         fs::replace(&self.slot.join(PASSED), passed.as_str())
     }
 
-    pub(super) fn forget_whose_builds(&self) -> Result<()> {
+    pub fn forget_whose_builds(&self) -> Result<()> {
         fs::remove(&self.slot.join(PASSED))
     }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::inventory::Inventory;
-use crate::isolation::{is_download, is_portable};
+use crate::isolation::is_portable;
 use crate::lang::api::build::all_tools;
 use crate::lang::is_vendored;
 use crate::run::{RunWorktrees, Side};
@@ -34,8 +34,7 @@ impl RunWorktrees {
         if files.is_empty() {
             return Ok(Vec::new());
         }
-        let downloads =
-            duplicates::files_below(&dirs.cache, |path| is_download(path) || is_portable(path));
+        let downloads = duplicates::files_below(&dirs.cache, is_portable);
         let sizes = HashSet::<u64>::from_iter(downloads.iter().map(|file| file.metadata.len()));
         files.retain(|file| sizes.contains(&file.metadata.len()));
         files.extend(downloads);

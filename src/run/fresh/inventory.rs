@@ -16,6 +16,7 @@ use crate::sys::fs;
 
 /// Each path with its stamp. A folder has none.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<(Vec<u8>, Option<Stamp>)>")]
 pub struct Inventory(BTreeMap<Vec<u8>, Option<Stamp>>);
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -110,6 +111,13 @@ impl Inventory {
             self.0.range(start.clone()..).next().is_some_and(|(name, _)| name.starts_with(&start))
         };
         matches!(self.0.get(folder), Some(None)) || has_below()
+    }
+}
+
+/// A map is built much sooner from all its sorted entries than from one at a time.
+impl From<Vec<(Vec<u8>, Option<Stamp>)>> for Inventory {
+    fn from(entries: Vec<(Vec<u8>, Option<Stamp>)>) -> Self {
+        Self(BTreeMap::from_iter(entries))
     }
 }
 

@@ -12,7 +12,7 @@ mod inventory;
 mod record;
 mod strays;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -234,11 +234,12 @@ impl RunWorktrees {
             return Ok(false);
         }
         let mut caches = self.caches()?;
-        caches.retain(|folder| builds == Builds::OfTheBaseline || !is_build_cache(folder));
+        let is_swept = |path: &Path| builds == Builds::OfTheBaseline || !is_build_cache(path);
+        caches.retain(|folder| is_swept(folder));
         let (top, cache) = (&self.verification.top, self.dirs(Side::Verification).cache);
         let (files, downloads) = rayon::join(
             || install.files.sweep(top, &untracked, |path| !is_bytecode(path)),
-            || install.caches.sweep(&cache, &caches, is_download),
+            || install.caches.sweep(&cache, &caches, |path| is_download(path) && is_swept(path)),
         );
         Ok(files && downloads)
     }

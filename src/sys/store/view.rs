@@ -38,8 +38,7 @@ impl Store {
         }
 
         let mut files = vec![self.repo().tree_of(commit)?, tree.clone()];
-        // In a partial clone a tree can be there without its files.
-        let is_partial = self.has_promised_packs()?;
+        let is_partial = self.repo().is_partial()?;
         let shown = Odb::new_ext(commit.format())?;
         shown.add_disk_alternate(&view.to_string_lossy())?;
         let lacks = |id: &ObjectId| {
@@ -54,11 +53,6 @@ impl Store {
             }
         }
         Ok(())
-    }
-
-    fn has_promised_packs(&self) -> Result<bool> {
-        let packs = fs::list(&self.objects().join("pack"))?;
-        Ok(packs.iter().any(|file| file.extension().is_some_and(|end| end == "promisor")))
     }
 }
 

@@ -224,11 +224,17 @@ fn a_home_of_the_users_choice_holds_everything() {
 
 #[test]
 fn what_a_change_built_is_kept_only_for_a_run_that_starts_from_it() {
-    for (flags, is_kept) in [(&["--yes", "--merge"][..], true), (&["--yes"], false)] {
+    let merge = &["--yes", "--merge"][..];
+    for (flags, has_hook, is_kept) in
+        [(merge, false, true), (merge, true, false), (&["--yes"], false, false)]
+    {
         let world = project();
+        if has_hook {
+            put_script(&world.project.join(".git/hooks/pre-commit"), "touch $GOCACHE/hook");
+        }
         let (first, one) = start(&world, "First", INSTALL, &[]);
         for round in ["dropped", "final"] {
-            let builds = format!("mkdir -p $GOCACHE; touch $GOCACHE/{round}");
+            let builds = format!("mkdir -p $GOCACHE; touch $GOCACHE/{round}; echo built");
             put(&one.join("src/code.sh"), &builds);
             world.json(&["verify", &first]).is(0, "ready", "open");
         }
@@ -238,7 +244,8 @@ fn what_a_change_built_is_kept_only_for_a_run_that_starts_from_it() {
         put(&two.join("src/code.sh"), "for file in $GOCACHE/*; do echo has ${file##*/}; done");
         world.json(&["verify", &second]).is(0, "ready", "open");
         let has = |said| times(&world, &second, said) == 1;
-        assert_eq!([has("has dropped"), has("has final")], [false, is_kept]);
+        assert_eq!([has("has dropped"), has("has hook")], [false, false]);
+        assert_eq!(has("has final") && !has("built"), is_kept);
     }
 }
 
@@ -258,4 +265,17 @@ fn python_keeps_the_bytecode_of_dependencies_and_never_that_of_the_project() {
         "./src/__pycache__/own",
     ];
     assert_eq!(compiled.map(|file| times(&world, &id, file)), [2, 1, 1]);
+}
+
+#[test]
+fn downloads_among_the_builds_do_not_make_the_gate_set_up_again() {
+    let world = project();
+    let jars = "$GRADLE_USER_HOME/caches/modules-2/files-2.1";
+    let setup = format!("{INSTALL}; mkdir -p {jars}; touch {jars}/dep.jar");
+    let (id, workspace) = start(&world, "First", &setup, &[]);
+    put(&workspace.join("src/app.txt"), "hello, world\n");
+    world.json(&["verify", &id]).is(0, "ready", "open");
+    let before = times(&world, &id, "installed");
+    world.json(&["gate", &id, "--yes"]).exits(0);
+    assert_eq!(times(&world, &id, "installed"), before);
 }

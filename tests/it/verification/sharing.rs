@@ -71,9 +71,9 @@ fn caches_that_were_shared_are_private_again_for_the_next_run() {
     let (first, _) = at_the_gate(&world, "First", &[]);
     let (_, two) = at_the_gate(&world, "Second", &[]);
     world.json(&["gate", &first, "--yes"]).exits(0);
-    // It names its folder, and so runs in the workspace too. Only there does it find the download.
+    // It names its folder, and so runs in the workspace too.
     let patches = "mkdir -p build; pwd > build/place; dep=$UV_CACHE_DIR/archive-v0/dep; \
-        if test -e $dep; then echo patched | tee -a $dep; fi";
+        case $PWD in */workspace) test -e $dep && echo patched | tee -a $dep; esac";
     let (third, _) = world.by_hand(&["--task", "Third", "--setup", patches]);
     assert_eq!(times(&world, &third, "patched"), 1);
     assert_eq!(fs::read_to_string(two.join("node_modules/dep")).unwrap(), "one\n");
@@ -102,4 +102,14 @@ fn a_download_outlives_its_installed_copy_but_not_an_edit_to_it() {
         world.json(&["verify", &id]).is(0, "ready", "open");
         assert_eq!(times(&world, &id, "downloaded"), downloads);
     }
+}
+
+#[test]
+fn a_run_that_the_gate_hands_back_has_its_own_files_again() {
+    let world = project();
+    let (first, one) = at_the_gate(&world, "First", &[]);
+    at_the_gate(&world, "Second", &[]);
+    put(&one.join("src/app.txt"), "edited after the review\n");
+    world.json(&["gate", &first, "--yes"]).finds(&["stale_evidence src/app.txt"]);
+    assert!(is_writable(&one.join("node_modules/dep")));
 }

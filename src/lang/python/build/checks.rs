@@ -107,15 +107,18 @@ impl Runner {
         Some(Self::Pytest(first.with_words(if is_whole { suite } else { Vec::new() })))
     }
 
-    /// `-B` and `no:cacheprovider` keep caches out of a tree that may not ignore them.
+    /// `-B` and `no:cacheprovider` keep caches out of a tree that may not ignore them. pytest does
+    /// without `-B`, since it starts slowly unless a baseline has compiled it.
     fn commands(&self, environment: &Environment<'_>) -> Vec<String> {
-        let python = format!("{} -B", environment.python_for_tests());
+        let python = environment.python_for_tests();
         match self {
             Self::Pytest(call) => {
                 let options = "-p no:cacheprovider --continue-on-collection-errors";
                 vec![call.command(&format!("{python} -m pytest {options}"))]
             }
-            Self::Python(calls) => calls.iter().map(|call| call.command(&python)).collect(),
+            Self::Python(calls) => {
+                calls.iter().map(|call| call.command(&format!("{python} -B"))).collect()
+            }
             Self::Target(command) => {
                 vec![format!("{} {command}", environment.launcher()).trim_start().to_owned()]
             }
