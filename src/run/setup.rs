@@ -48,10 +48,10 @@ pub fn with_workspace(
     if run.state.delivery.replaying.is_some() || worktrees.has_nothing_to_set_up() {
         return take_baseline(baseline);
     }
-    if worktrees.copy_to_workspace()? {
+    let may_overlap = contract.reaches_no_service() && !baseline.setup_ran_as_user;
+    if worktrees.copy_to_workspace(may_overlap)? {
         take_baseline(baseline)?;
     } else {
-        let may_overlap = contract.reaches_no_service() && !baseline.setup_ran_as_user;
         let setup = may_overlap.then(|| in_workspace(run, worktrees)).transpose()?;
         let (overlapped, taken) = beside(|| setup.map(|run| run()), || take_baseline(baseline));
         let overlapped = taken.and(overlapped.transpose())?;

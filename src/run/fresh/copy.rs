@@ -5,69 +5,56 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{File, Metadata, Permissions};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
-use aho_corasick::AhoCorasick;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use super::record::Install;
-use crate::isolation::{is_build_cache, is_portable};
-use crate::run::cache::VerificationSlot;
+use super::portable::{Portable, is_lasting};
+use super::record::Installed;
+use crate::isolation::is_portable;
+use crate::lang::is_vendored;
 use crate::run::{RunWorktrees, Side};
 use crate::sys::fs;
 
 impl RunWorktrees {
-    /// Copies the downloads, and all the rest if it would work in another folder. Returns whether
-    /// the workspace is then set up. No command may have run since the tree was staged.
-    pub(in crate::run) fn copy_to_workspace(&self) -> Result<bool> {
-        let Some(installed) = self.load() else { return Ok(false) };
-        let (from, to) = (self.dirs(Side::Verification), self.dirs(Side::Workspace));
-        let moves = [(&*from.tree.top, &*to.tree.top), (&*from.cache, &*to.cache)];
-        let is_wanted =
-            |path: &&Path| is_portable(path) || (installed.is_portable && is_lasting(path));
-        fs::create_private_dir(&to.cache)?;
-        let caches = installed.base.caches.paths().filter(is_wanted);
-        Copier { from: &from.cache, to: &to.cache, moves, time: None }.copy(caches)?;
-        if installed.is_portable {
-            // To `make`, what is older than the workspace's sources would be out of date.
-            let time = Some(SystemTime::now());
-            Copier { from: &from.tree.top, to: &to.tree.top, moves, time }
-                .copy(installed.base.files.paths())?;
-            self.add_from_checkout(Side::Workspace)?;
-        }
-        Ok(installed.is_portable)
-    }
-
-    /// False if a file names the tree or its caches, as those of a virtual environment do.
-    pub(super) fn is_portable(&self, install: &Install) -> Result<bool> {
-        let dirs = self.dirs(Side::Verification);
-        let places = [dirs.tree.top.as_os_str().as_bytes(), VerificationSlot::CACHES.as_bytes()];
-        let places = AhoCorasick::new(places)?;
-        let names_a_place = |path: &PathBuf| match path.symlink_metadata() {
-            Ok(found) if found.is_dir() => false,
-            Ok(found) if found.is_symlink() => path.read_link().is_ok_and(|target| {
-                target.is_relative() && places.is_match(target.as_os_str().as_bytes())
-            }),
-            Ok(found) if found.is_file() => {
-                File::open(path).map_or(true, |file| places.stream_find_iter(file).next().is_some())
-            }
-            _ => true,
+    /// Copies the downloads, and as much else as works in another folder. Returns whether the
+    /// workspace is then set up. No command may have run since the tree was staged.
+    ///
+    /// `may_top_up` says that setup can start from a copy, since it gets a clean try if that fails.
+    pub(in crate::run) fn copy_to_workspace(&self, may_top_up: bool) -> Result<bool> {
+        let Some(Installed { base, portable, .. }) = self.load() else { return Ok(false) };
+        let portable = match portable {
+            Portable::Dependencies { .. } if !may_top_up => Portable::Downloads,
+            portable => portable,
         };
-        let caches = install.caches.paths().filter(|path| is_lasting(path) && !is_portable(path));
-        let files = install.files.paths().map(|path| dirs.tree.top.join(path));
-        let all = Vec::from_iter(files.chain(caches.map(|path| dirs.cache.join(path))));
-        // Some tools keep their downloads among their builds, which are not copied.
-        Ok(self.builds()?.is_empty() && !all.par_iter().any(names_a_place))
-    }
-}
+        let (from, to) = (self.dirs(Side::Verification), self.dirs(Side::Workspace));
+        // The first of these paths begins with the second.
+        let moves = [(&*from.cache, &*to.cache), (&*from.tree.top, &*to.tree.top)];
+        let is_wanted = |path: &&Path| {
+            is_portable(path) || (portable != Portable::Downloads && is_lasting(path))
+        };
+        fs::create_private_dir(&to.cache)?;
+        let caches = base.caches.paths().filter(is_wanted);
+        Copier { from: &from.cache, to: &to.cache, moves, time: None }.copy(caches)?;
 
-/// Whether a path among the caches is neither a build nor a temporary file.
-fn is_lasting(path: &Path) -> bool {
-    !is_build_cache(path) && !path.starts_with("tmp")
+        let copier = Copier { from: &from.tree.top, to: &to.tree.top, moves, time: None };
+        match &portable {
+            Portable::All => {
+                // To `make`, what is older than the workspace's sources would be out of date.
+                Copier { time: Some(SystemTime::now()), ..copier }.copy(base.files.paths())?;
+                self.add_from_checkout(Side::Workspace)?;
+            }
+            Portable::Dependencies { with_paths } => {
+                copier.copy(base.files.paths().filter(|path| is_vendored(path)))?;
+                with_paths.iter().try_for_each(|file| copier.move_paths_in(file.as_ref()))?;
+            }
+            Portable::Downloads => {}
+        }
+        Ok(portable == Portable::All)
+    }
 }
 
 struct Copier<'a> {
@@ -115,6 +102,20 @@ impl Copier<'_> {
             fs::remove(&self.to.join(other))?;
             Ok(std::fs::hard_link(self.to.join(first), self.to.join(other))?)
         })
+    }
+
+    /// Makes the copy of a text file name the new folders.
+    fn move_paths_in(&self, path: &Path) -> Result<()> {
+        let text = std::fs::read_to_string(self.from.join(path))?;
+        let moved = self.moves.iter().fold(text, |text, (from, to)| {
+            text.replace(&*from.to_string_lossy(), &to.to_string_lossy())
+        });
+        let copy = self.to.join(path);
+        let permissions = copy.metadata()?.permissions();
+        // It may be read-only.
+        fs::remove(&copy)?;
+        std::fs::write(&copy, moved)?;
+        Ok(std::fs::set_permissions(copy, permissions)?)
     }
 
     fn copy_one(&self, path: &Path, found: &Metadata) -> Result<()> {

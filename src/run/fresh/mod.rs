@@ -9,6 +9,7 @@ mod copy;
 mod dependencies;
 mod inputs;
 mod inventory;
+mod portable;
 mod record;
 mod strays;
 
@@ -28,6 +29,7 @@ use dependencies::is_bytecode;
 use inputs::Inputs;
 pub use inputs::watch_reads;
 use inventory::Inventory;
+use portable::Portable;
 use record::{Current, Install};
 pub use record::{Installed, Terms};
 use strays::Strays;
@@ -117,7 +119,7 @@ impl RunWorktrees {
             ran_as_the_user: outcome.ran_as_the_user,
             hooks_path: outcome.hooks_path.clone(),
             git_files,
-            is_portable: !has_failed && self.is_portable(&install)?,
+            portable: if has_failed { Portable::Downloads } else { self.portable_part(&install)? },
             base: install,
             current: if has_failed { Current::Nothing } else { Current::Base },
         };

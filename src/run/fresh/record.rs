@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Inputs;
 use super::inventory::Inventory;
+use super::portable::Portable;
 use crate::contract::digest;
 use crate::isolation::Isolation;
 use crate::run::Run;
@@ -42,8 +43,7 @@ pub struct Installed {
     pub hooks_path: Option<String>,
     /// The tree's `.git` folder as setup left it.
     pub git_files: Inventory,
-    /// Whether what setup made would work in another folder.
-    pub is_portable: bool,
+    pub portable: Portable,
     pub base: Install,
     pub current: Current,
 }
@@ -126,7 +126,7 @@ mod tests {
             ran_as_the_user: false,
             hooks_path: None,
             git_files: Inventory::default(),
-            is_portable: false,
+            portable: Portable::Downloads,
             base: Install::empty(&tree),
             current: Current::Base,
         };

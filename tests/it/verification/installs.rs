@@ -279,3 +279,16 @@ fn downloads_among_the_builds_do_not_make_the_gate_set_up_again() {
     world.json(&["gate", &id, "--yes"]).exits(0);
     assert_eq!(times(&world, &id, "installed"), before);
 }
+
+#[test]
+fn a_virtual_environment_is_copied_with_its_paths_moved_and_setup_only_completes_it() {
+    let world = World::with_files(&[(".gitignore", ".venv\n"), ("tools/keep", "")]);
+    let installer = "test -e .venv/tool || { echo installed; printf '#!/bin/sh\\necho %s\\n' $PWD > .venv/tool; }";
+    put_script(&world.project.join("tools/pip"), &format!("{installer}; chmod +x .venv/tool"));
+    commit_as_it_is(&world, "tools/pip");
+    let setup = "python3 -m venv --without-pip .venv && tools/pip install";
+    let (id, workspace) = world.by_hand(&["--setup", setup]);
+    assert_eq!(times(&world, &id, "installed"), 1);
+    let said = world.command(workspace.join(".venv/tool"), &[]).output().unwrap().stdout;
+    assert_eq!(Path::new(String::from_utf8(said).unwrap().trim_end()), workspace);
+}
