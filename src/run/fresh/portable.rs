@@ -49,14 +49,16 @@ impl RunWorktrees {
         if naming.is_empty() {
             return Ok(Portable::All);
         }
+        // Only dependencies are copied, so a virtual environment called `env` would lack its scripts.
         let can_rewrite = |path: &Path| {
             let file = top.join(path);
-            file.symlink_metadata().is_ok_and(|found| {
-                found.is_file() && found.len() <= MAX_REWRITTEN_BYTES && !is_binary(&file)
-            })
+            is_vendored(path)
+                && file.symlink_metadata().is_ok_and(|found| {
+                    found.is_file() && found.len() <= MAX_REWRITTEN_BYTES && !is_binary(&file)
+                })
         };
         // An interpreter corrects the path in bytecode as it loads it.
-        let naming = naming.into_iter().filter(|path| is_vendored(path) && !is_bytecode(path));
+        let naming = naming.into_iter().filter(|path| !is_bytecode(path));
         let with_paths: Option<Vec<String>> = naming
             .map(|path| path.to_str().filter(|_| can_rewrite(path)).map(Into::into))
             .collect();

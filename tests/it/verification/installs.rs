@@ -292,3 +292,13 @@ fn a_virtual_environment_is_copied_with_its_paths_moved_and_setup_only_completes
     let said = world.command(workspace.join(".venv/tool"), &[]).output().unwrap().stdout;
     assert_eq!(Path::new(String::from_utf8(said).unwrap().trim_end()), workspace);
 }
+
+#[test]
+fn a_virtual_environment_of_an_unknown_name_is_not_copied_in_part() {
+    let world = World::with_files(&[(".gitignore", "env\n"), ("tools/keep", "")]);
+    let installer = "cd env/lib/*/site-packages; test -e dep.py || touch dep.py ../../../bin/tool";
+    put_script(&world.project.join("tools/pip"), installer);
+    commit_as_it_is(&world, "tools/pip");
+    let setup = "python3 -m venv --without-pip env && tools/pip install";
+    assert!(world.by_hand(&["--setup", setup]).1.join("env/bin/tool").exists());
+}
