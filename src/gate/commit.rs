@@ -2,11 +2,11 @@
 //!
 //! `git commit` runs in the sandbox, so that the hooks can refuse, reformat or add to the message.
 //! That commit is thrown away. The real one is made outside, from the verified tree and that
-//! message, with the user's identity and signature.
+//! message, with the user's identity and signature. Without a hook or a filter there is no trial.
 
 use itertools::Itertools;
 
-use super::hooks::{Confined, Hindered, Hooks};
+use super::hooks::{Confined, Hindered, Hooks, has_any};
 use super::{Proposal, branch_name, filters, staleness};
 use crate::contract::{Agent, Attempt, AttemptError, Code, Consent, Finding};
 use crate::run::{Commit, Event, LockedRun, RunWorktrees, Step, Update, branch};
@@ -47,11 +47,12 @@ fn try_to_commit(
     consent: Consent,
     confined: Confined,
 ) -> Attempt<Committed> {
-    let (worktrees, origin) = (RunWorktrees::open(run)?, run.origin()?);
+    run.stored.remember_place(&run.context.home)?;
+    let origin = run.origin()?;
     // The name may have been taken while the person was asked.
     let branch = branch_name::choose(run, Some(&proposal.branch))?;
     run.tell(Update::Step(Step::Gate, "committing, with the repository's hooks".to_owned()));
-    let rehearsal = match rehearse(run, &worktrees, &origin, proposal, &branch, confined) {
+    let rehearsal = match rehearse(run, &origin, proposal, &branch, confined) {
         Err(failed @ AttemptError::Failed(_)) => return Err(failed),
         answered => answered,
     };
@@ -68,7 +69,7 @@ fn try_to_commit(
             return Err(refusal(why, ""));
         }
         Rehearsal::Reformatted(tree) => {
-            worktrees.adopt_reformatted(run, &tree)?;
+            RunWorktrees::open(run)?.adopt_reformatted(run, &tree)?;
             let finding = Finding::new(Code::StaleEvidence, "A commit hook changed files.");
             run.refuse_at_gate(vec![finding])?;
             return Ok(Committed::Reformatted);
@@ -85,13 +86,18 @@ fn try_to_commit(
 
 fn rehearse(
     run: &LockedRun<'_>,
-    worktrees: &RunWorktrees,
     origin: &Origin,
     proposal: &Proposal,
     branch: &str,
     confined: Confined,
 ) -> Attempt<Rehearsal> {
     let (tree, parent, identity) = (proposal.tree.id(), run.parent()?, identity(run)?);
+    if !has_any(run, origin, tree)? && run.trees().objects().tree_of(parent)? != *tree {
+        let message =
+            git2::message_prettify(&proposal.message, None).map_err(anyhow::Error::from)?;
+        return Ok(Rehearsal::Accepted { message });
+    }
+    let worktrees = &RunWorktrees::open(run)?;
     let hooks =
         Hooks::install(run, worktrees, origin, (tree, parent), branch)?.with_variables(&identity);
     let git = || hooks.command("git", Confined::Yes).map(Git::from);

@@ -96,8 +96,7 @@ impl<'a> Hooks<'a> {
             users.clone()
         };
         replace_copies(run, &origin.repo.top, top, &sources)?;
-        let is_hook = |file: &PathBuf| fs::is_executable(file) && file.extension().is_none();
-        if fs::list(&folder)?.iter().any(is_hook) {
+        if fs::list(&folder)?.iter().any(|file| is_hook(file)) {
             // A hook may build what no check does, and a later change could come to rely on that.
             worktrees.forget_whose_builds()?;
         }
@@ -179,6 +178,22 @@ impl<'a> Hooks<'a> {
         let hindered = (!reasons.is_empty()).then(|| Hindered { reasons, output: output.clone() });
         Ok(Ran { exit: ended.exit, output, hindered })
     }
+}
+
+/// Whether a hook or a filter may have a say in a commit of `tree`. A tree that was not verified
+/// has not shown what its setup installs.
+pub fn has_any(run: &LockedRun<'_>, origin: &Origin, tree: &ObjectId) -> Result<bool> {
+    let seen = run.state.rounds.last().map(|round| &round.verification);
+    let is_setting = |key: &str| key == "core.hookspath" || key.starts_with("hook.");
+    Ok(!seen.is_some_and(|seen| seen.tree == *tree && seen.is_free_of_hooks)
+        || run.state.baseline.hooks_path.is_some()
+        || origin.config.iter().any(|(key, _)| is_setting(key))
+        || super::filters::of(&origin.config).iter().next().is_some()
+        || fs::list(&origin.repo.common_dir()?.join("hooks"))?.iter().any(|file| is_hook(file)))
+}
+
+fn is_hook(file: &Path) -> bool {
+    fs::is_executable(file) && file.extension().is_none()
 }
 
 /// The hook of this name in the user's own repository, unless it is a stub that would do nothing.

@@ -27,8 +27,10 @@ pub enum Purpose {
     Setup,
     /// Setup on code that an agent wrote. It has only what an earlier setup downloaded.
     Rebuild,
-    /// Checks, and an agent's commands. They can only read the tree's `.git`.
+    /// Checks can only read the tree's `.git`.
     Check,
+    /// An agent's commands get what checks do, and their package managers use what is downloaded.
+    Agent,
     /// A check of the base commit. What it compiles of the dependencies is kept for later checks.
     Baseline,
     /// A git hook may commit in the tree's `.git`, and gets no more network than a check.
@@ -116,13 +118,13 @@ impl Isolation {
         access.network |= purpose == Purpose::Setup;
         for tree in dirs.tree.with_submodules()? {
             access.readable.push(tree.shown_objects());
-            if matches!(purpose, Purpose::Check | Purpose::Baseline)
+            if matches!(purpose, Purpose::Check | Purpose::Agent | Purpose::Baseline)
                 && fs::is_real_dir(&tree.git_dir())
             {
                 access.readable.push(tree.git_dir());
             }
         }
-        if purpose == Purpose::Rebuild && !sandbox.access.network {
+        if matches!(purpose, Purpose::Rebuild | Purpose::Agent) && !sandbox.access.network {
             sandbox.env = caches::offline(sandbox.env);
         }
         sandbox.env = caches::in_folder(sandbox.env, &dirs.cache);

@@ -134,7 +134,10 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
             Step::Prepare => prepare::prepare(run, &worktrees)?,
             Step::Carry => carry::apply(run, &worktrees)?,
             Step::Slices => slices::work_on_slices(run, &worktrees, fixer)?,
-            Step::Work | Step::Repair if by_hand => return run.append(Event::HandedOver),
+            Step::Work | Step::Repair if by_hand => {
+                worktrees.link_downloads(&run.stop)?;
+                return run.append(Event::HandedOver);
+            }
             Step::Work if is_hunt => hunt::take_turn(run, &worktrees)?,
             Step::Verify if is_hunt => hunt::reproduce(run, &worktrees)?,
             Step::Review if is_hunt => hunt::challenge(run, &worktrees)?,

@@ -173,6 +173,9 @@ pub struct Verification {
     pub setup: Vec<Execution>,
     /// What setup put in the tree.
     pub provided: Vec<String>,
+    /// Whether setup was seen to leave git's own folder of hooks empty.
+    #[serde(default)]
+    pub is_free_of_hooks: bool,
     pub checks: Vec<Check>,
     /// What was left unchecked, such as a step of CI that cannot run here.
     #[serde(default)]

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::event::Baseline;
-use super::fresh::watch_reads;
+use super::fresh::{Copied, WorkspaceCopy, watch_reads};
 use super::worktrees::lies_under;
 use super::{LockedRun, RunWorktrees, Side, sharing};
 use crate::analysis::zones;
@@ -48,22 +48,18 @@ pub fn with_workspace(
     if run.state.delivery.replaying.is_some() || worktrees.has_nothing_to_set_up() {
         return take_baseline(baseline);
     }
+    let copy = worktrees.list_for_workspace();
     let may_overlap = contract.reaches_no_service() && !baseline.setup_ran_as_user;
-    if worktrees.copy_to_workspace(may_overlap)? {
-        take_baseline(baseline)?;
-    } else {
-        let setup = may_overlap.then(|| in_workspace(run, worktrees)).transpose()?;
-        let (overlapped, taken) = beside(|| setup.map(|run| run()), || take_baseline(baseline));
-        let overlapped = taken.and(overlapped.transpose())?;
-        if let Some((_, log)) = &overlapped {
-            run.open_log()?.write_all(log)?;
-        }
-        if overlapped.is_none_or(|(executions, _)| failure(&executions).is_some()) {
-            if may_overlap {
-                worktrees.create(Side::Workspace, contract.base())?;
-            }
-            note(baseline, set_up(run, worktrees, Side::Workspace, baseline.setup_ran_as_user)?);
-        }
+    let setup = may_overlap
+        .then(|| confined_runner(run, worktrees, Side::Workspace, Purpose::Setup))
+        .transpose()?;
+    let mut log = Vec::new();
+    let (is_set_up, taken) =
+        beside(|| set_up_beside(worktrees, &copy, setup, &mut log), || take_baseline(baseline));
+    run.open_log()?.write_all(&log)?;
+    if !taken.and(is_set_up)? {
+        worktrees.create(Side::Workspace, contract.base())?;
+        note(baseline, set_up(run, worktrees, Side::Workspace, baseline.setup_ran_as_user)?);
     }
     // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
     worktrees.workspace.check_out(contract.base())?;
@@ -71,22 +67,21 @@ pub fn with_workspace(
     baseline.by_products.note(run, &worktrees.workspace)
 }
 
-/// The commands that ran, and what they printed.
-type Logged = (Vec<Execution>, Vec<u8>);
-
-/// Setup in the workspace's sandbox, for another thread.
-fn in_workspace<'a>(
-    run: &LockedRun<'_>,
-    worktrees: &'a RunWorktrees,
-) -> Result<impl FnOnce() -> Result<Logged> + Send + use<'a>> {
+/// Makes the copy, and then runs `setup` if it is needed and given. Returns whether the workspace is set up.
+fn set_up_beside(
+    worktrees: &RunWorktrees,
+    copy: &WorkspaceCopy<'_>,
+    setup: Option<Runner>,
+    log: &mut dyn Write,
+) -> Result<bool> {
+    let copied = copy.make()?;
+    let Some(runner) = setup.filter(|_| copied == Copied::Downloads) else {
+        return Ok(copied == Copied::All);
+    };
     worktrees.add_from_checkout(Side::Workspace)?;
-    let runner = confined_runner(run, worktrees, Side::Workspace, Purpose::Setup)?;
-    Ok(move || {
-        let mut log = Vec::new();
-        let executions =
-            until_one_fails(&worktrees.contract.setup, |command| runner.run(command, &mut log))?;
-        Ok((executions, log))
-    })
+    let executions =
+        until_one_fails(&worktrees.contract.setup, |command| runner.run(command, log))?;
+    Ok(failure(&executions).is_none())
 }
 
 /// Returns whether setup has succeeded. If not, the run stops.

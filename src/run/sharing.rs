@@ -13,7 +13,7 @@ use crate::contract::Agent;
 use crate::isolation::is_portable;
 use crate::lang::is_vendored;
 use crate::sys::duplicates::{self, EqualFiles, RegularFile};
-use crate::sys::{Lock, fs};
+use crate::sys::{Lock, Stop, fs};
 
 /// Does nothing unless several runs wait. `run` is one of them.
 pub fn among_waiting_runs(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
@@ -26,20 +26,28 @@ pub fn among_waiting_runs(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Resu
     if waiting.len() < 2 {
         return Ok(());
     }
+    let to_the_end = &Stop::default();
+    worktrees.link_downloads(to_the_end)?;
     let is_installed = worktrees.installed_dependencies();
     let mut files = Vec::new();
     for (other, caches) in &waiting {
         for folder in folders(other, Some(caches.clone())) {
             fs::replace(&marker(&folder), "")?;
         }
-        files.extend(duplicates::files_below(&other.trees().top_of_workspace(), &is_installed));
-        files.extend(duplicates::files_below(caches, is_portable));
+        files.extend(duplicates::files_below(
+            &other.trees().top_of_workspace(),
+            &is_installed,
+            to_the_end,
+        ));
+        files.extend(duplicates::files_below(caches, is_portable, to_the_end));
     }
     let files = files.into_par_iter().filter(RegularFile::is_in_writable_folder).collect();
-    duplicates::equal_sets(files).par_iter().try_for_each(|EqualFiles { files, .. }| {
-        files[0].make_read_only()?;
-        files.iter().try_for_each(|file| file.link_to(&files[0]))
-    })?;
+    duplicates::equal_sets(files, to_the_end).par_iter().try_for_each(
+        |EqualFiles { files, .. }| {
+            files[0].make_read_only()?;
+            files.iter().try_for_each(|file| file.link_to(&files[0]))
+        },
+    )?;
     Ok(())
 }
 
@@ -47,8 +55,7 @@ pub fn among_waiting_runs(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Resu
 pub fn end(run: &LockedRun<'_>) -> Result<()> {
     let _lock = lock(run)?;
     let caches = cache::of_workspace(&run.context.home, run)?;
-    for folder in folders(run, caches).filter(|folder| marker(folder).exists()) {
-        let folder = &folder;
+    for folder in &Vec::from_iter(folders(run, caches).filter(|folder| marker(folder).exists())) {
         fs::make_folders_writable(folder)?;
         // An agent may have given a dependency a second name anywhere, before it was shared.
         let was_shared = |file: &&RegularFile| {
@@ -56,7 +63,7 @@ pub fn end(run: &LockedRun<'_>) -> Result<()> {
             file.has_other_names()
                 || !file.is_writable() && file.path.strip_prefix(folder).is_ok_and(is_dependency)
         };
-        let files = duplicates::files_below(folder, |_| true);
+        let files = duplicates::files_below(folder, |_| true, &Stop::default());
         files.par_iter().filter(was_shared).try_for_each(|file| {
             file.make_private().with_context(|| format!("cannot copy {}", file.path.display()))
         })?;

@@ -19,7 +19,7 @@ use crate::isolation::Purpose;
 use crate::review::read_history;
 use crate::sys::{beside, fs, text};
 use crate::verify::checks::{Check, Outcome};
-use crate::verify::{Diff, Execution, Notice, NoticeCode, lost_tests, policy};
+use crate::verify::{Diff, Execution, Notice, NoticeCode, lost_tests, policy, signs_of_faking};
 
 /// Past this many, more findings of one round tell nobody anything new.
 const MAX_FINDINGS: usize = 200;
@@ -74,6 +74,7 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         left_out: run.change().left_out(&ignored),
         setup: Vec::new(),
         provided: Vec::new(),
+        is_free_of_hooks: false,
         checks: Vec::new(),
         not_run: baseline::not_run(run),
         proof: None,
@@ -83,46 +84,20 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     verification.notices.extend(undone_own_edits(run, &diff)?);
     run.tell_result(format!("{} changed", text::count(verification.changes.len(), "file")));
 
-    // Code that breaks the policy is not run at all.
-    if verification.findings.is_empty() {
-        slices::check_signatures(run, &mut verification)?;
+    let (copy, objects, stop) = (diff.try_clone()?, run.trees().objects(), run.stop.clone());
+    let (signs, is_decided) = beside(
+        move || {
+            let signs = signs_of_faking(&copy);
+            // The review reads the history again, and reports it if that fails.
+            let _ = read_history(context, &objects, Some(worktrees.contract.base()), &stop);
+            signs
+        },
+        || check_and_prove(run, worktrees, (&diff, tests_merged), &mut verification),
+    );
+    if !is_decided? {
+        return Ok(());
     }
-    if verification.findings.is_empty() {
-        let required = RequiredChecks::load(run, worktrees)?;
-        let check = |verification: &mut Verification| {
-            set_up(run, worktrees, &diff, verification)?;
-            if verification.findings.is_empty() {
-                run_checks(run, worktrees, (&diff, &required), tests_merged, verification)?;
-            }
-            Ok(())
-        };
-        let (objects, stop) = (run.trees().objects(), &run.stop);
-        // The review reads the history again, and reports it if that fails.
-        let (_, checked) = beside(
-            || read_history(context, &objects, Some(worktrees.contract.base()), stop),
-            || match SealedFiles::of(run) {
-                Some(sealed) => {
-                    sealed.check_discreetly(&worktrees.workspace, &mut verification, check)
-                }
-                None => check(&mut verification),
-            },
-        );
-        checked?;
-        if verification.findings.is_empty() {
-            Kept::save(run, worktrees, &verification.tree, &verification.checks)?;
-            worktrees.note_builds_of(&verification.tree)?;
-            proof::prove(run, worktrees, &diff, &required, &mut verification)?;
-        }
-        if run.state.baseline.is_kept && !verification.findings.is_empty() {
-            let renewed = baseline::renewed(run, worktrees)?;
-            let is_the_same = renewed.findings.is_empty() && required.agree_with(&renewed.checks);
-            run.append(Event::BaselineRenewed(renewed))?;
-            if !is_the_same {
-                // The run is blocked now, or this step is taken again.
-                return Ok(());
-            }
-        }
-    }
+    verification.notices.splice(..0, signs?.into_iter().take(MAX_FINDINGS));
     verification.findings.truncate(MAX_FINDINGS);
     for finding in
         verification.findings.iter().filter(|finding| finding.code != Code::CheckFailed).take(5)
@@ -130,6 +105,46 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         run.tell_result(finding.to_string());
     }
     run.append(Event::Verified(verification))
+}
+
+/// Returns false if a renewed baseline differs. The run is then blocked, or this step is taken again.
+fn check_and_prove(
+    run: &mut LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    (diff, tests_merged): (&Diff, u64),
+    verification: &mut Verification,
+) -> Result<bool> {
+    // Code that breaks the policy is not run at all.
+    if verification.findings.is_empty() {
+        slices::check_signatures(run, verification)?;
+    }
+    if !verification.findings.is_empty() {
+        return Ok(true);
+    }
+    let required = RequiredChecks::load(run, worktrees)?;
+    let check = |verification: &mut Verification| {
+        set_up(run, worktrees, diff, verification)?;
+        if verification.findings.is_empty() {
+            run_checks(run, worktrees, (diff, &required), tests_merged, verification)?;
+        }
+        Ok(())
+    };
+    match SealedFiles::of(run) {
+        Some(sealed) => sealed.check_discreetly(&worktrees.workspace, verification, check)?,
+        None => check(verification)?,
+    }
+    if verification.findings.is_empty() {
+        Kept::save(run, worktrees, &verification.tree, &verification.checks)?;
+        worktrees.note_builds_of(&verification.tree)?;
+        proof::prove(run, worktrees, diff, &required, verification)?;
+    }
+    if !run.state.baseline.is_kept || verification.findings.is_empty() {
+        return Ok(true);
+    }
+    let renewed = baseline::renewed(run, worktrees)?;
+    let is_the_same = renewed.findings.is_empty() && required.agree_with(&renewed.checks);
+    run.append(Event::BaselineRenewed(renewed))?;
+    Ok(is_the_same)
 }
 
 /// The person may take the commit for a copy of their edits, and throw those away.
@@ -157,6 +172,8 @@ fn set_up(
 ) -> Result<()> {
     verification.setup = worktrees.stage(run, &verification.tree)?;
     verification.provided = names(worktrees.verification.untracked()?);
+    verification.is_free_of_hooks = fs::list(&worktrees.verification.git_dir().join("hooks"))
+        .is_ok_and(|hooks| hooks.is_empty());
     if let Some(failed) = setup::failure(&verification.setup) {
         let Execution { command, exit, tail, .. } = failed;
         let network = match worktrees.purpose_of_setup(setup::changes_dependencies(diff)) {

@@ -11,7 +11,7 @@ use crate::agent::{
 };
 use crate::contract::{Code, Finding, Route, secret};
 use crate::isolation::Purpose;
-use crate::sys::fs;
+use crate::sys::{Stop, beside, fs};
 use crate::verify::policy::Scope;
 
 pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
@@ -97,7 +97,7 @@ pub(super) fn ask(
         git_dir: worktrees.workspace.store.dir().to_owned(),
         writable: Vec::new(),
     };
-    let sandbox = worktrees.sandbox(side, Purpose::Check)?;
+    let sandbox = worktrees.sandbox(side, Purpose::Agent)?;
     // The program and its commands pass files to each other through the temp folder.
     let temp = sandbox.env.get("TMPDIR").unwrap_or_default();
     let env = worktrees.isolation.user.clone().with("TMPDIR", temp);
@@ -126,7 +126,18 @@ pub(super) fn ask(
             Ok(())
         }
     };
-    recorded(|report| agent::take_turn(&route.agent, &assignment, report), record)
+    let turn_is_over = Stop::default();
+    // Linking only saves space, and what it leaves half done costs a setup at worst.
+    let (_, turn) = beside(
+        || worktrees.link_downloads(&turn_is_over),
+        || {
+            let turn =
+                recorded(|report| agent::take_turn(&route.agent, &assignment, report), record);
+            turn_is_over.interrupt();
+            turn
+        },
+    );
+    turn
 }
 
 /// Runs a turn to its end, and then fails with the first error of `record`, if it had one.

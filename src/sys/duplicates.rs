@@ -11,6 +11,8 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
+use super::Stop;
+
 const OWNER_WRITES: u32 = 0o200;
 
 pub type ContentDigest = [u8; 32];
@@ -26,26 +28,27 @@ pub struct EqualFiles {
     pub files: Vec<RegularFile>,
 }
 
-/// The files whose path from `top` is wanted. No symbolic link is followed.
-pub fn files_below(top: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<RegularFile> {
+/// The files whose path from `top` is wanted, or those found until `stop`. No symbolic link is followed.
+pub fn files_below(top: &Path, is_wanted: impl Fn(&Path) -> bool, stop: &Stop) -> Vec<RegularFile> {
     let entries = WalkDir::new(top).follow_root_links(false).into_iter().flatten();
-    let files = entries.filter(|entry| {
+    let files = entries.take_while(|_| stop.check().is_ok()).filter(|entry| {
         entry.file_type().is_file() && entry.path().strip_prefix(top).is_ok_and(&is_wanted)
     });
     let paths = Vec::from_iter(files.map(walkdir::DirEntry::into_path));
-    (paths.into_par_iter())
+    (paths.into_par_iter().take_any_while(|_| stop.check().is_ok()))
         .filter_map(|path| Some(RegularFile { metadata: path.symlink_metadata().ok()?, path }))
         .collect()
 }
 
-/// A set keeps the order given. One whose names already lead to one file is left out.
-pub fn equal_sets(files: Vec<RegularFile>) -> Vec<EqualFiles> {
+/// A set keeps the order given. One whose names already lead to one file is left out, and so are
+/// the files that were not read before `stop`.
+pub fn equal_sets(files: Vec<RegularFile>, stop: &Stop) -> Vec<EqualFiles> {
     let are_several = |set: &Vec<RegularFile>| !set.iter().map(RegularFile::inode).all_equal();
     let by_size = (files.into_iter().filter(|file| file.metadata.len() > 0))
         .into_group_map_by(|file| (file.metadata.len(), file.metadata.mode() | OWNER_WRITES));
     let by_content = |same_size: Vec<RegularFile>| {
         let mut digests: HashMap<(u64, u64), Option<ContentDigest>> = HashMap::new();
-        let keyed = same_size.into_iter().filter_map(|file| {
+        let keyed = same_size.into_iter().take_while(|_| stop.check().is_ok()).filter_map(|file| {
             let digest = digests.entry(file.inode()).or_insert_with(|| digest_of(&file.path).ok());
             Some(((*digest)?, file))
         });
@@ -136,15 +139,16 @@ mod tests {
                 fs::set_permissions(&path, Permissions::from_mode(mode)).unwrap();
                 (path, text, mode)
             }));
-            let all = || files_below(dir.path(), |_| true);
+            let all = || files_below(dir.path(), |_| true, &Stop::default());
+            let sets = || equal_sets(all(), &Stop::default());
             let inodes = || all().iter().map(RegularFile::inode).unique().count();
 
-            for EqualFiles { files: set, .. } in equal_sets(all()) {
+            for EqualFiles { files: set, .. } in sets() {
                 set[0].make_read_only().unwrap();
                 set.iter().for_each(|file| file.link_to(&set[0]).unwrap());
             }
             let kinds = written.iter().map(|(_, text, mode)| (text, mode)).unique().count();
-            assert_eq!((inodes(), equal_sets(all()).len()), (kinds, 0));
+            assert_eq!((inodes(), sets().len()), (kinds, 0));
 
             all().iter().for_each(|file| file.make_private().unwrap());
             assert_eq!((inodes(), all().len()), (12, 12));

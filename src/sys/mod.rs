@@ -4,6 +4,7 @@
 mod attached;
 mod beside;
 mod child;
+pub mod copy;
 mod detached;
 pub mod duplicates;
 mod edits;

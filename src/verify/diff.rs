@@ -146,7 +146,7 @@ impl Diff {
     }
 
     /// The same diff, for another thread.
-    pub(super) fn try_clone(&self) -> Result<Self> {
+    pub fn try_clone(&self) -> Result<Self> {
         Ok(Self {
             repository: Repo { top: self.repository.path().to_owned() }.open()?,
             subdir: self.subdir.clone(),

@@ -11,11 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::diff::{Diff, Tree, Version};
 use super::judgement::Judgement;
-use super::{content, faking, tamper};
+use super::{content, tamper};
 use crate::analysis::zones;
 use crate::contract::{Boundary, Code, Contract, Finding, Zone};
 use crate::lang::Class;
-use crate::sys::beside;
 use crate::sys::pattern::pattern;
 
 /// What blocks a change under a contract.
@@ -26,13 +25,8 @@ pub fn judge(contract: &Contract, diff: &Diff) -> Result<Vec<Finding>> {
 /// Without a scope, no path is refused and an empty change passes. That leaves the rules on secrets,
 /// conflicts, links and tests. `checks` are the commands whose own scripts must stay as they are.
 pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<Judgement> {
-    let copy = diff.try_clone()?;
-    let (signs, tests) = beside(
-        move || faking::signs_of_faking(&copy),
-        || tamper::examine(diff, checks, scope.map(|scope| &scope.write)),
-    );
-    // The signs of faking come first, since a long list of notices is cut.
-    let (mut judgement, tests) = (Judgement { notices: signs?, ..Judgement::default() }, tests?);
+    let tests = tamper::examine(diff, checks, scope.map(|scope| &scope.write))?;
+    let mut judgement = Judgement::default();
     let is_open = |zone: Zone| scope.is_some_and(|scope| scope.allow.contains(&zone));
     if scope.is_some() && diff.changes.is_empty() {
         let finding = Finding::new(Code::NoChange, "Nothing differs from the base commit.");

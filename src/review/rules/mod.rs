@@ -18,7 +18,7 @@ pub use crate::analysis::rules::Declared;
 use crate::contract::{Code, Finding, Severity};
 use crate::lang::Class;
 use crate::sys::pattern::pattern;
-use crate::verify::{Change, Diff, LineChanges, Notice, Version, policy};
+use crate::verify::{Change, Diff, LineChanges, Notice, Version, policy, signs_of_faking};
 pub use approved::Approved;
 pub use project::declared;
 
@@ -39,7 +39,7 @@ pub fn of_policy(subject: &Subject) -> Result<(Vec<ReviewComment>, Vec<Notice>)>
             remarks.push(unchecked("This file", &file.path, &why, advice));
         }
     }
-    Ok((remarks, judgement.notices))
+    Ok((remarks, [signs_of_faking(&subject.diff)?, judgement.notices].concat()))
 }
 
 fn from_policy(finding: &Finding) -> Option<ReviewComment> {

@@ -1,17 +1,11 @@
-//! The packages that setup installed in a tree: storing them once, and keeping their bytecode.
+//! The packages that setup installed in a tree: which files they are, and their bytecode.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use rayon::prelude::*;
-
 use super::inventory::Inventory;
-use crate::isolation::is_portable;
 use crate::lang::api::build::all_tools;
 use crate::lang::is_vendored;
-use crate::run::{RunWorktrees, Side};
-use crate::sys::duplicates::{self, ContentDigest, EqualFiles, RegularFile};
+use crate::run::RunWorktrees;
 use crate::sys::fs;
 
 impl RunWorktrees {
@@ -19,35 +13,6 @@ impl RunWorktrees {
     pub(in crate::run) fn installed_dependencies(&self) -> impl Fn(&Path) -> bool + use<> {
         let files = self.load().map(|installed| installed.base.files).unwrap_or_default();
         move |path| files.has(path) && is_vendored(path)
-    }
-
-    /// Links downloads to their copies in the tree, and returns them. uv and pnpm
-    /// do that by themselves, but cannot across the sandbox's mounts.
-    pub(super) fn link_downloads(&self) -> Result<Vec<(PathBuf, ContentDigest)>> {
-        if self.contract.setup.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (dirs, untracked) = (self.dirs(Side::Verification), self.verification.untracked()?);
-        let is_installed =
-            |path: &Path| is_vendored(path) && untracked.iter().any(|root| path.starts_with(root));
-        let mut files = duplicates::files_below(&dirs.tree.top, is_installed);
-        if files.is_empty() {
-            return Ok(Vec::new());
-        }
-        let downloads = duplicates::files_below(&dirs.cache, is_portable);
-        let sizes = HashSet::<u64>::from_iter(downloads.iter().map(|file| file.metadata.len()));
-        files.retain(|file| sizes.contains(&file.metadata.len()));
-        files.extend(downloads);
-        let link = |EqualFiles { digest, files }: EqualFiles| {
-            let (downloads, installed): (Vec<RegularFile>, Vec<RegularFile>) =
-                files.into_iter().partition(|file| file.path.starts_with(&dirs.cache));
-            // The installed file stays, since bytecode that was made from it holds its time.
-            let is_linked = move |download: &RegularFile| {
-                installed.first().is_some_and(|installed| download.link_to(installed).is_ok())
-            };
-            downloads.into_iter().filter(is_linked).map(move |download| (download.path, digest))
-        };
-        Ok(duplicates::equal_sets(files).into_par_iter().flat_map_iter(link).collect())
     }
 
     /// The folders in which an interpreter has compiled what setup installed. No change can make

@@ -1,25 +1,25 @@
 //! The files that setup left somewhere, so that whatever was written since can be removed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::Metadata;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use walkdir::{DirEntry, WalkDir};
+use serde::{Deserialize, Deserializer, Serialize};
+use walkdir::WalkDir;
 
-use crate::sys::duplicates::{ContentDigest, digest_of};
+use crate::sys::duplicates::{ContentDigest, RegularFile, digest_of};
 use crate::sys::fs;
 
 /// Each path with its stamp. A folder has none.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<(Vec<u8>, Option<Stamp>)>")]
+#[derive(Clone, Default, Serialize)]
 pub struct Inventory(BTreeMap<Vec<u8>, Option<Stamp>>);
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Stamp {
     /// No program can set this time.
     changed: (i64, i64),
@@ -39,18 +39,21 @@ impl Inventory {
     pub fn add(&mut self, top: &Path, roots: &[PathBuf]) {
         let entries = Vec::from_iter(roots.iter().flat_map(|root| walk(top, root)).flatten());
         self.0.par_extend(entries.par_iter().map(|entry| {
-            let stamp = (!entry.file_type().is_dir()).then(|| Stamp::of(entry.path()));
+            let stamp = (!entry.file_type().is_dir()).then(|| Stamp::of(entry.path(), None));
             (key(top, entry.path()).to_vec(), stamp)
         }));
     }
 
-    /// Notes which of its files have a second name elsewhere. Their paths begin with `top`.
-    pub fn note_links(&mut self, top: &Path, linked: &[(PathBuf, ContentDigest)]) {
-        for (path, digest) in linked {
-            if let Some(Some(stamp)) = self.0.get_mut(key(top, path)) {
-                stamp.content = path.metadata().ok().map(|found| Content::of(&found, *digest));
-            }
-        }
+    /// Whether a file below `top` is as it was noted.
+    pub fn is_intact(&self, top: &Path, file: &RegularFile) -> bool {
+        let stamp = self.0.get(key(top, &file.path)).and_then(Option::as_ref);
+        stamp.is_some_and(|stamp| stamp.fits(&file.path, &file.metadata))
+    }
+
+    /// Notes a file below `top` again, after Selfdex has linked it. With its digest, it stays
+    /// intact when its other name is removed.
+    pub fn note_link(&mut self, top: &Path, path: &Path, digest: Option<ContentDigest>) {
+        self.0.insert(key(top, path).to_vec(), Some(Stamp::of(path, digest)));
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -69,40 +72,46 @@ impl Inventory {
     /// Removes what is new or changed below these paths of `top`. Returns whether each of its
     /// files that is `needed`, or was linked to another, is still there.
     pub fn sweep(&self, top: &Path, roots: &[PathBuf], needed: impl Fn(&Path) -> bool) -> bool {
-        let Some(files) = self.files_in_known_folders(top, roots) else { return false };
-        let is_intact = |file: &DirEntry| matches!(self.0.get(key(top, file.path())), Some(Some(stamp)) if stamp.fits(file.path()));
-        let (intact, strays): (Vec<DirEntry>, Vec<DirEntry>) =
-            files.into_par_iter().partition(is_intact);
-        // Go makes the folders of its downloads read-only.
-        if strays.iter().any(|stray| fs::remove(stray.path()).is_err()) {
+        let sweep_root = |root: &PathBuf| {
+            let path = PathBuf::from_iter(top.join(root).components());
+            self.sweep_entry(top, &path, path.symlink_metadata())
+        };
+        let Some(left) = roots.par_iter().map(sweep_root).collect::<Option<Vec<_>>>() else {
             return false;
-        }
-        let mut left = Vec::from_iter(intact.iter().map(|file| key(top, file.path())));
-        left.par_sort_unstable();
+        };
+        let left = HashSet::<&[u8]>::from_iter(left.into_iter().flatten());
         let stamped = self.0.iter().filter_map(|(name, stamp)| Some((name, stamp.as_ref()?)));
-        let mut lost = stamped.filter(|(name, _)| left.binary_search(&name.as_slice()).is_err());
+        let mut lost = stamped.filter(|(name, _)| !left.contains(name.as_slice()));
         !lost.any(|(name, stamp)| stamp.content.is_some() || needed(as_path(name)))
     }
 
-    /// Removes the other folders on its way. `None` if one of them cannot be removed.
-    fn files_in_known_folders(&self, top: &Path, roots: &[PathBuf]) -> Option<Vec<DirEntry>> {
-        let mut files = Vec::new();
-        for root in roots {
-            let mut entries = walk(top, root);
-            while let Some(entry) = entries.next() {
-                match entry {
-                    // A folder that cannot be listed could hold anything.
-                    Err(error) => error.path().map_or(Ok(()), fs::remove).ok()?,
-                    Ok(file) if !file.file_type().is_dir() => files.push(file),
-                    Ok(folder) if self.has_folder(key(top, folder.path())) => {}
-                    Ok(folder) => {
-                        entries.skip_current_dir();
-                        fs::remove(folder.path()).ok()?;
-                    }
+    /// Returns the intact files at or below `path`, or `None` if something else cannot be removed.
+    fn sweep_entry(
+        &self,
+        top: &Path,
+        path: &Path,
+        found: io::Result<Metadata>,
+    ) -> Option<Vec<&[u8]>> {
+        let name = key(top, path);
+        match found {
+            Ok(found) if !found.is_dir() => {
+                if let Some((name, Some(stamp))) = self.0.get_key_value(name)
+                    && stamp.fits(path, &found)
+                {
+                    return Some(vec![name]);
                 }
             }
+            // A folder that cannot be listed could hold anything, so it is removed too.
+            Ok(_) if self.has_folder(name) => {
+                if let Ok(entries) = entries_of(path) {
+                    let below = (entries.into_par_iter())
+                        .map(|(path, found)| self.sweep_entry(top, &path, found));
+                    return Some(below.collect::<Option<Vec<_>>>()?.concat());
+                }
+            }
+            _ => {}
         }
-        Some(files)
+        fs::remove(path).ok().map(|()| Vec::new())
     }
 
     fn has_folder(&self, folder: &[u8]) -> bool {
@@ -114,23 +123,25 @@ impl Inventory {
     }
 }
 
-/// A map is built much sooner from all its sorted entries than from one at a time.
-impl From<Vec<(Vec<u8>, Option<Stamp>)>> for Inventory {
-    fn from(entries: Vec<(Vec<u8>, Option<Stamp>)>) -> Self {
-        Self(BTreeMap::from_iter(entries))
+/// Names are read as whole slices, and the map is built from all its sorted entries at once, since
+/// a run loads tens of thousands of them several times.
+impl<'de> Deserialize<'de> for Inventory {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let entries = Vec::<(&[u8], Option<Stamp>)>::deserialize(deserializer)?;
+        Ok(Self(entries.into_iter().map(|(name, stamp)| (name.to_vec(), stamp)).collect()))
     }
 }
 
 impl Stamp {
-    fn of(path: &Path) -> Self {
-        let changed = path.symlink_metadata().map(|found| (found.ctime(), found.ctime_nsec()));
-        Self { changed: changed.unwrap_or_default(), content: None }
+    fn of(path: &Path, digest: Option<ContentDigest>) -> Self {
+        let Ok(found) = path.symlink_metadata() else { return Self::default() };
+        let content = digest.map(|digest| Content::of(&found, digest));
+        Self { changed: (found.ctime(), found.ctime_nsec()), content }
     }
 
-    fn fits(&self, path: &Path) -> bool {
-        let Ok(found) = path.symlink_metadata() else { return false };
+    fn fits(&self, path: &Path, found: &Metadata) -> bool {
         let is_the_same = |then: &Content| {
-            found.is_file() && digest_of(path).is_ok_and(|now| Content::of(&found, now) == *then)
+            found.is_file() && digest_of(path).is_ok_and(|now| Content::of(found, now) == *then)
         };
         self.changed == (found.ctime(), found.ctime_nsec())
             || self.content.as_ref().is_some_and(is_the_same)
@@ -141,6 +152,12 @@ impl Content {
     fn of(found: &Metadata, digest: ContentDigest) -> Self {
         Self { mode: found.mode(), modified: (found.mtime(), found.mtime_nsec()), digest }
     }
+}
+
+/// Asking an open folder about its entries spares the kernel the walk along each full path.
+fn entries_of(folder: &Path) -> io::Result<Vec<(PathBuf, io::Result<Metadata>)>> {
+    let entries = std::fs::read_dir(folder)?;
+    entries.map(|entry| entry.map(|entry| (entry.path(), entry.metadata()))).collect()
 }
 
 fn walk(top: &Path, root: &Path) -> walkdir::IntoIter {

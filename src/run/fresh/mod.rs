@@ -9,6 +9,7 @@ mod copy;
 mod dependencies;
 mod inputs;
 mod inventory;
+mod links;
 mod portable;
 mod record;
 mod strays;
@@ -25,6 +26,7 @@ use crate::lang::api::build::all_tools;
 use crate::sys::{Edit, ObjectId, fs, sandbox};
 use crate::verify::Execution;
 pub use builds::Builds;
+pub use copy::{Copied, WorkspaceCopy};
 use dependencies::is_bytecode;
 use inputs::Inputs;
 pub use inputs::watch_reads;
@@ -103,14 +105,17 @@ impl RunWorktrees {
                 fs::remove(&self.dirs(Side::Verification).cache)?;
             }
         }
+        Portable::forget(&self.slot)?;
         let outcome = setup::set_up(run, self, Side::Verification, needs_the_user)?;
         let base = self.contract.base();
         let has_failed = setup::failure(&outcome.executions).is_some();
         let mut git_files = Inventory::default();
         git_files.add(&self.verification.top, &strays::git_folders(&self.verification)?);
-        let linked = self.link_downloads()?;
-        let mut install = self.take_stock(&outcome.commit)?;
-        install.caches.note_links(&self.dirs(Side::Verification).cache, &linked);
+        let install = self.take_stock(&outcome.commit)?;
+        // Some tools keep their downloads among their builds, which are not copied.
+        if !self.builds()?.is_empty() {
+            Portable::Downloads.save(&self.slot)?;
+        }
         let installed = Installed {
             run: run.trees_name(),
             is_users_code: run.trusted_commit() == Some(base),
@@ -119,7 +124,7 @@ impl RunWorktrees {
             ran_as_the_user: outcome.ran_as_the_user,
             hooks_path: outcome.hooks_path.clone(),
             git_files,
-            portable: if has_failed { Portable::Downloads } else { self.portable_part(&install)? },
+            has_linked_downloads: self.contract.setup.is_empty(),
             base: install,
             current: if has_failed { Current::Nothing } else { Current::Base },
         };

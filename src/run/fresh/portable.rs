@@ -1,105 +1,98 @@
 //! How much of what setup made would work in another folder.
 
-use std::fs::File;
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::dependencies::is_bytecode;
-use super::record::Install;
-use crate::isolation::{is_build_cache, is_portable};
-use crate::lang::api::build::all_tools;
+use crate::isolation::is_portable;
 use crate::lang::is_vendored;
 use crate::run::cache::VerificationSlot;
-use crate::run::{RunWorktrees, Side};
+use crate::sys::copy::Original;
+use crate::sys::fs;
 
+/// It lies beside the record of the install, once the first copy has looked.
+const FILE: &str = "portable";
 /// Scripts and settings are far smaller.
 const MAX_REWRITTEN_BYTES: u64 = 1 << 20;
+const CHUNK_BYTES: usize = 64 << 10;
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub enum Portable {
-    All,
-    /// They serve setup as a start, once these text files name the new folders.
-    Dependencies {
+    /// These text files have to name the new folders.
+    All {
         with_paths: Vec<String>,
     },
     Downloads,
 }
 
-impl RunWorktrees {
+impl Portable {
     /// A file may name the tree or its caches, as those of a virtual environment do.
-    pub(super) fn portable_part(&self, install: &Install) -> Result<Portable> {
-        let dirs = self.dirs(Side::Verification);
-        let (top, caches) = (&dirs.tree.top, VerificationSlot::CACHES);
-        let places = AhoCorasick::new([top.as_os_str().as_bytes(), caches.as_bytes()])?;
-        let is_copied = |path: &&Path| is_lasting(path) && !is_portable(path);
-        let cached = Vec::from_iter(install.caches.paths().filter(is_copied));
-        // Some tools keep their downloads among their builds, which are not copied.
-        if !self.builds()?.is_empty()
-            || cached.par_iter().any(|path| names_any(&dirs.cache.join(path), &places))
-        {
-            return Ok(Portable::Downloads);
+    pub fn of(top: &Path, files: &[Original], caches: &[Original]) -> Result<Self> {
+        let places = [top.as_os_str().as_bytes(), VerificationSlot::CACHES.as_bytes()];
+        let places = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(places)?;
+        if caches.par_iter().any(|file| !is_portable(&file.name) && names_any(file, &places)) {
+            return Ok(Self::Downloads);
         }
-        let files = Vec::from_iter(install.files.paths()).into_par_iter();
-        let naming: Vec<&Path> = files.filter(|path| names_any(&top.join(path), &places)).collect();
-        if naming.is_empty() {
-            return Ok(Portable::All);
-        }
-        // Only dependencies are copied, so a virtual environment called `env` would lack its scripts.
-        let can_rewrite = |path: &Path| {
-            let file = top.join(path);
-            is_vendored(path)
-                && file.symlink_metadata().is_ok_and(|found| {
-                    found.is_file() && found.len() <= MAX_REWRITTEN_BYTES && !is_binary(&file)
-                })
-        };
         // An interpreter corrects the path in bytecode as it loads it.
-        let naming = naming.into_iter().filter(|path| !is_bytecode(path));
+        let naming =
+            files.par_iter().filter(|file| !is_bytecode(&file.name) && names_any(file, &places));
         let with_paths: Option<Vec<String>> = naming
-            .map(|path| path.to_str().filter(|_| can_rewrite(path)).map(Into::into))
+            .map(|file| file.name.to_str().filter(|_| can_rewrite(file)).map(Into::into))
             .collect();
-        Ok(match with_paths {
-            Some(with_paths) if self.contract.setup.iter().all(|command| tops_up(command)) => {
-                Portable::Dependencies { with_paths }
-            }
-            _ => Portable::Downloads,
-        })
+        Ok(with_paths.map_or(Self::Downloads, |with_paths| Self::All { with_paths }))
+    }
+
+    pub fn load(slot: &Path) -> Option<Self> {
+        serde_json::from_slice(&std::fs::read(slot.join(FILE)).ok()?).ok()
+    }
+
+    pub fn save(&self, slot: &Path) -> Result<()> {
+        fs::replace(&slot.join(FILE), serde_json::to_vec(self)?)
+    }
+
+    pub fn forget(slot: &Path) -> Result<()> {
+        fs::remove(&slot.join(FILE))
     }
 }
 
-/// Whether a path among the caches is neither a build nor a temporary file.
-pub fn is_lasting(path: &Path) -> bool {
-    !is_build_cache(path) && !path.starts_with("tmp")
+/// Only dependencies are rewritten, since a project's own build may sign what it writes.
+fn can_rewrite(file: &Original) -> bool {
+    let text = || io::read_to_string(file.open()?).ok();
+    is_vendored(&file.name)
+        && file.metadata.len() <= MAX_REWRITTEN_BYTES
+        && text().is_some_and(|text| !text.contains('\0'))
 }
 
-/// Whether each step of a command of setup only adds what is missing.
-fn tops_up(command: &str) -> bool {
-    let mut steps = command.split("&&").flat_map(|steps| steps.split("||")).map(str::trim);
-    let is_known = |step: &str| all_tools().any(|tools| (tools.caches.tops_up)(step));
-    !command.contains([';', '\n'])
-        && steps.all(|step| step == "true" || step.starts_with("cd ") || is_known(step))
-}
-
-fn is_binary(file: &Path) -> bool {
-    std::fs::read_to_string(file).map_or(true, |text| text.contains('\0'))
-}
-
-/// What cannot be read is taken to name one. A link that does so by a full path can be made anew.
-fn names_any(path: &Path, places: &AhoCorasick) -> bool {
-    match path.symlink_metadata() {
-        Ok(found) if found.is_dir() => false,
-        Ok(found) if found.is_symlink() => path.read_link().is_ok_and(|target| {
+/// A link that does so by a full path can be made anew. A file that has changed is never copied.
+fn names_any(file: &Original, places: &AhoCorasick) -> bool {
+    match file.metadata.file_type() {
+        kind if kind.is_dir() => false,
+        kind if kind.is_symlink() => file.target().is_some_and(|target| {
             target.is_relative() && places.is_match(target.as_os_str().as_bytes())
         }),
-        Ok(found) if found.is_file() => {
-            File::open(path).map_or(true, |file| places.stream_find_iter(file).next().is_some())
+        kind if kind.is_file() => {
+            file.open().is_some_and(|file| holds_any(file, places).unwrap_or(true))
         }
         _ => true,
     }
+}
+
+/// A search of slices is several times as fast as the library's search of a stream.
+fn holds_any(mut file: impl Read, texts: &AhoCorasick) -> io::Result<bool> {
+    let mut window = Vec::with_capacity(CHUNK_BYTES);
+    while file.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut window)? > 0 {
+        if texts.is_match(&window) {
+            return Ok(true);
+        }
+        window.drain(..window.len().saturating_sub(texts.max_pattern_len()));
+    }
+    Ok(false)
 }
 
 #[cfg(test)]
@@ -107,18 +100,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_commands_that_complete_an_install_start_from_a_copy() {
-        for (command, expected) in [
-            ("uv sync --frozen --group typing --inexact || true", true),
-            ("python3 -m venv .venv && echo '*' > .venv/.gitignore", true),
-            (".venv/bin/python -m pip install -e '.[test]'", true),
-            ("cd web && pnpm install --frozen-lockfile", true),
-            ("uv venv && uv pip install -e .", false),
-            ("uv sync && ./generate", false),
-            ("uv sync; ./generate", false),
-            ("npm ci", false),
-        ] {
-            assert_eq!(tops_up(command), expected, "{command}");
+    fn a_path_is_found_across_the_end_of_a_chunk() {
+        let texts = AhoCorasick::new(["/tree"]).unwrap();
+        for start in CHUNK_BYTES - 6..CHUNK_BYTES + 2 {
+            let holds = |text| holds_any((" ".repeat(start) + text).as_bytes(), &texts).unwrap();
+            assert_eq!(["/tree", "/tre"].map(holds), [true, false], "{start}");
         }
     }
 }

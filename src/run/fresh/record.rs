@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Inputs;
 use super::inventory::Inventory;
-use super::portable::Portable;
 use crate::contract::digest;
 use crate::isolation::Isolation;
 use crate::run::Run;
@@ -43,7 +42,7 @@ pub struct Installed {
     pub hooks_path: Option<String>,
     /// The tree's `.git` folder as setup left it.
     pub git_files: Inventory,
-    pub portable: Portable,
+    pub has_linked_downloads: bool,
     pub base: Install,
     pub current: Current,
 }
@@ -126,7 +125,7 @@ mod tests {
             ran_as_the_user: false,
             hooks_path: None,
             git_files: Inventory::default(),
-            portable: Portable::Downloads,
+            has_linked_downloads: false,
             base: Install::empty(&tree),
             current: Current::Base,
         };

@@ -10,6 +10,7 @@ use super::likeness::{Fingerprint, digest, surplus};
 use crate::analysis::Analysis;
 use crate::analysis::syntax::suite::{Assertion, Role, Strength, Suite, Unit, Word};
 use crate::lang::{Class, Language, test_language};
+use crate::sys::beside;
 use crate::verify::diff::{Change, Diff, MAX_PARSED_BYTES, Version};
 use crate::verify::judgement::{Judgement, quoted};
 
@@ -60,38 +61,61 @@ fn is_collected(file: &Path) -> bool {
         .is_none_or(|language| (language.test_conventions().files.is_collected)(&file))
 }
 
+/// One side of a changed file, read so that it can be parsed on any thread.
+enum Source {
+    WithoutTests,
+    TooLarge,
+    Code { path: String, text: String, all_tests: bool },
+}
+
+impl Source {
+    fn of(diff: &Diff, file: &Version) -> Result<Self> {
+        let Some((_, all_tests)) = test_language(&file.repo_path) else {
+            return Ok(Self::WithoutTests);
+        };
+        Ok(match diff.text_within(file, MAX_PARSED_BYTES)? {
+            Some(text) if !all_tests && !text.contains("test") => Self::WithoutTests,
+            Some(text) => {
+                Self::Code { path: file.repo_path.to_string_lossy().into(), text, all_tests }
+            }
+            None => Self::TooLarge,
+        })
+    }
+
+    /// `None` if it cannot be parsed.
+    fn suite(&self) -> Option<Suite> {
+        match self {
+            Self::WithoutTests => Some(Suite::default()),
+            Self::TooLarge => None,
+            Self::Code { path, text, all_tests } => {
+                Some(Suite::of(&Analysis::of(path, text).model()?, *all_tests))
+            }
+        }
+    }
+}
+
 impl Comparison {
     fn read(&mut self, diff: &Diff, change: &Change) -> Result<()> {
         // Some runners pass over such folders, so a test that moves into one is not known to run.
         let is_generated = |file: &Version| Class::of(&file.repo_path).is_generated_or_vendored();
         let was_generated = change.old.as_ref().is_some_and(is_generated);
-        let mut suite_of = |version: &Option<Version>| -> Result<Option<Suite>> {
+        let source_of = |version: &Option<Version>| -> Result<Source> {
             let file = version
                 .as_ref()
                 .filter(|file| file.is_file() && (was_generated || !is_generated(file)));
-            let Some((file, (_, all_tests))) =
-                file.and_then(|file| Some((file, test_language(&file.repo_path)?)))
-            else {
-                return Ok(Some(Suite::default()));
-            };
-            let source = diff.text_within(file, MAX_PARSED_BYTES)?;
-            let suite = match &source {
-                Some(source) if !all_tests && !source.contains("test") => Some(Suite::default()),
-                Some(source) => (Analysis::of(&file.repo_path.to_string_lossy(), source).model())
-                    .map(|model| Suite::of(&model, all_tests)),
-                None => None,
-            };
-            if suite.is_none() && change.old.is_some() {
-                let message = "It is too large or too tangled to parse, so what became of its tests is not known.";
-                self.judgement.weakened(&file.path, message);
+            file.map_or(Ok(Source::WithoutTests), |file| Source::of(diff, file))
+        };
+        let (old, new) = (source_of(&change.old)?, source_of(&change.new)?);
+        let (old, new) = match beside(|| old.suite(), || new.suite()) {
+            (Some(old), Some(new)) => (old, new),
+            (old, _) => {
+                let unread = if old.is_none() { &change.old } else { &change.new };
+                if let Some(file) = unread.as_ref().filter(|_| change.old.is_some()) {
+                    let message = "It is too large or too tangled to parse, so what became of its tests is not known.";
+                    self.judgement.weakened(&file.path, message);
+                }
+                return Ok(());
             }
-            Ok(suite)
-        };
-        let Some(old) = suite_of(&change.old)? else {
-            return Ok(());
-        };
-        let Some(new) = suite_of(&change.new)? else {
-            return Ok(());
         };
         let path_of = |version: &Option<Version>| {
             version.as_ref().map(|file| file.path.clone()).unwrap_or_default()

@@ -281,9 +281,9 @@ fn downloads_among_the_builds_do_not_make_the_gate_set_up_again() {
 }
 
 #[test]
-fn a_virtual_environment_is_copied_with_its_paths_moved_and_setup_only_completes_it() {
+fn a_virtual_environment_is_copied_with_its_paths_moved() {
     let world = World::with_files(&[(".gitignore", ".venv\n"), ("tools/keep", "")]);
-    let installer = "test -e .venv/tool || { echo installed; printf '#!/bin/sh\\necho %s\\n' $PWD > .venv/tool; }";
+    let installer = "echo installed; printf '#!/bin/sh\\necho %s\\n' $PWD > .venv/tool";
     put_script(&world.project.join("tools/pip"), &format!("{installer}; chmod +x .venv/tool"));
     commit_as_it_is(&world, "tools/pip");
     let setup = "python3 -m venv --without-pip .venv && tools/pip install";
@@ -301,4 +301,61 @@ fn a_virtual_environment_of_an_unknown_name_is_not_copied_in_part() {
     commit_as_it_is(&world, "tools/pip");
     let setup = "python3 -m venv --without-pip env && tools/pip install";
     assert!(world.by_hand(&["--setup", setup]).1.join("env/bin/tool").exists());
+}
+
+#[test]
+fn a_dependency_that_names_its_path_in_binary_is_installed_again() {
+    let world = World::with_files(&[(".gitignore", "node_modules\n")]);
+    let setup = r"mkdir node_modules; printf '%s\0' $PWD > node_modules/addon; echo installed";
+    let (id, workspace) = world.by_hand(&["--setup", setup]);
+    let named = fs::read_to_string(workspace.join("node_modules/addon")).unwrap();
+    assert_eq!(
+        (Path::new(named.trim_end_matches('\0')), times(&world, &id, "installed")),
+        (&*workspace, 2)
+    );
+}
+
+#[test]
+fn the_workspace_gets_what_setup_made_whatever_the_baseline_does_to_it() {
+    let world = World::with_files(&[(".gitignore", "node_modules\n")]);
+    let secret = world.dir.join("secret");
+    put(&secret.join("dep"), "secret\n");
+    // The copy is still busy with the downloads when the check begins.
+    let setup = "mkdir -p node_modules/a $npm_config_cache; echo one > node_modules/a/dep; \
+        cd $npm_config_cache; seq 3000 | xargs touch";
+    let check = format!("rm -r node_modules/a; ln -s {} node_modules/a", secret.display());
+    let (_, workspace) = world.by_hand(&["--setup", setup, "--check", &check]);
+    assert_eq!(fs::read_to_string(workspace.join("node_modules/a/dep")).unwrap(), "one\n");
+}
+
+#[test]
+fn an_agent_without_the_network_installs_from_the_downloads_and_a_check_is_left_alone() {
+    for (flags, offline) in [(&[][..], "true\n"), (&["--network"], "\n")] {
+        let world = World::new();
+        world.agents(&[("worker", "echo $UV_OFFLINE > src/app.txt")]);
+        let terms =
+            ["--agent", "worker", "--reviewer", "manual", "--check", r#"test -z "$UV_OFFLINE""#];
+        let id = world.approved(&[&terms, flags].concat());
+        world.json(&["run", &id]).is(0, "ready", "open");
+        assert_eq!(fs::read_to_string(world.workspace(&id).join("src/app.txt")).unwrap(), offline);
+    }
+}
+
+#[test]
+fn a_gate_sets_a_lost_tree_up_again_only_for_a_hook() {
+    for has_hook in [false, true] {
+        let world = project();
+        let (id, workspace) = start(&world, "First", INSTALL, &[]);
+        put(&workspace.join("src/app.txt"), "hello, world\n");
+        world.json(&["verify", &id]).is(0, "ready", "open");
+        fs::remove_file(world.in_verification("build/dep").unwrap()).unwrap();
+        if has_hook {
+            put_script(&world.project.join(".git/hooks/pre-commit"), "test -e build/dep");
+        }
+        let message = "fix: greet  \n\n\n\n# All of it. ";
+        world.json(&["gate", &id, "--yes", "--merge", "-m", message]).exits(0);
+        assert_eq!(times(&world, &id, "installed"), 1 + usize::from(has_hook));
+        let made = world.git(&["log", "-1", "--format=%B"]);
+        assert!(made.starts_with("fix: greet\n\n# All of it.\n\nSelfdex-"), "{made}");
+    }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::support::world::{World, put};
+use crate::support::world::{World, eventually, put};
 
 /// It installs from its cache as uv does.
 const INSTALL: &str = "cache=$UV_CACHE_DIR/archive-v0; mkdir -p node_modules build $cache; \
@@ -92,10 +92,13 @@ fn a_person_who_works_by_hand_and_a_run_with_other_grants_share_nothing() {
 
 #[test]
 fn a_download_outlives_its_installed_copy_but_not_an_edit_to_it() {
-    let world = project();
-    let (id, workspace) = world.by_hand(&["--setup", INSTALL, "--check", CHECK]);
-    assert_eq!(world.in_verification("node_modules/dep").unwrap().metadata().unwrap().nlink(), 2);
     for (spoil, downloads) in [("rm node_modules/dep", 1), ("echo bad > node_modules/dep", 2)] {
+        let world = project();
+        let (id, workspace) = world.by_hand(&["--setup", INSTALL, "--check", CHECK]);
+        assert_eq!(
+            world.in_verification("node_modules/dep").unwrap().metadata().unwrap().nlink(),
+            2
+        );
         put(&workspace.join("src/code.sh"), spoil);
         world.json(&["verify", &id]).is(0, "ready", "open");
         put(&workspace.join("src/code.sh"), "grep one $UV_CACHE_DIR/archive-v0/dep");
@@ -112,4 +115,30 @@ fn a_run_that_the_gate_hands_back_has_its_own_files_again() {
     put(&one.join("src/app.txt"), "edited after the review\n");
     world.json(&["gate", &first, "--yes"]).finds(&["stale_evidence src/app.txt"]);
     assert!(is_writable(&one.join("node_modules/dep")));
+}
+
+#[test]
+fn downloads_are_linked_while_an_agent_works() {
+    let world = project();
+    // An agent cannot see the verification tree, so it waits for a sign in its workspace.
+    world.agents(&[("worker", "until test -e src/go; do sleep 0.05; done")]);
+    let terms = ["--setup", INSTALL, "--check", CHECK, "--agent", "worker", "--reviewer", "manual"];
+    let id = world.approved(&terms);
+    std::thread::scope(|scope| {
+        scope.spawn(|| world.json(&["run", &id]).is(0, "ready", "open"));
+        let links = || Some(world.in_verification("node_modules/dep")?.metadata().ok()?.nlink());
+        eventually("the link", || links() == Some(2));
+        put(&world.workspace(&id).join("src/go"), "");
+    });
+    assert_eq!(times(&world, &id, "installed"), 1);
+}
+
+#[test]
+fn linking_does_not_vouch_for_what_the_baseline_changed() {
+    let world = project();
+    let spoils = "grep -q hello, src/app.txt || echo two | tee node_modules/dep $UV_CACHE_DIR/archive-v0/dep";
+    let check = format!("grep one node_modules/dep && ({spoils})");
+    let (id, workspace) = world.by_hand(&["--setup", INSTALL, "--check", &check]);
+    put(&workspace.join("src/app.txt"), "hello, world\n");
+    world.json(&["verify", &id]).is(0, "ready", "open");
 }

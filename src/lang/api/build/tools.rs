@@ -106,8 +106,6 @@ pub struct Caches {
     pub only_downloads: fn(&str) -> bool,
     /// The names of the folders that such a command builds on its way, and that are thrown away.
     pub discarded: &'static str,
-    /// Whether a step of setup keeps the packages that it finds installed, and adds the rest.
-    pub tops_up: fn(&str) -> bool,
     /// Whether a setup command needs the network even when it has run before.
     pub stays_online: fn(&str) -> bool,
 }
@@ -236,7 +234,6 @@ impl Caches {
         activated: None,
         holds_programs: |_| false,
         only_downloads: |_| false,
-        tops_up: |_| false,
         discarded: "",
         stays_online: |_| false,
     };

@@ -78,7 +78,6 @@ static TOOLS: Tools = Tools {
         packages: "node_modules",
         load_paths: "NODE_PATH",
         holds_programs: |dir| dir.ends_with("node_modules/.bin"),
-        tops_up: |step| step.trim_start_matches("corepack ").starts_with("pnpm install"),
         ..Caches::NONE
     },
     planning: Planning {

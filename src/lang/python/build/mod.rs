@@ -66,13 +66,6 @@ static TOOLS: Tools = Tools {
         load_paths: "VIRTUAL_ENV PYTHONPATH UV_PROJECT_ENVIRONMENT",
         activated: Some("VIRTUAL_ENV"),
         holds_programs: |dir| dir.with_file_name("pyvenv.cfg").is_file(),
-        tops_up: |step| {
-            let steps = pattern!(
-                r"\A(uv sync|\S*python[\d.]* -m (venv|pip install)|\S*pip3? install)\b",
-                r"|\Aecho '\*' > \S+/\.gitignore\z",
-            );
-            steps.is_in(step)
-        },
         // These fetch a package's build tools each time, and cannot take them from a cache.
         stays_online: |command| {
             pattern!(r"\b(pip3?|poetry|pdm|pipenv) (install|sync)").is_in(command)
