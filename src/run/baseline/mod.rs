@@ -6,6 +6,7 @@ mod required;
 
 use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -83,7 +84,8 @@ pub fn check(
     for objection in objections.into_iter().flatten() {
         baseline.stop_for(objection, &[]);
     }
-    worktrees.keep_builds()?;
+    let millis = baseline.checks.iter().map(|check| check.execution.millis).sum();
+    worktrees.keep_builds(Duration::from_millis(millis))?;
     baseline.is_kept = kept.is_some();
     match kept {
         Some(kept) => baseline.by_products.add(run, kept.leavings),

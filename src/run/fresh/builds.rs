@@ -3,11 +3,15 @@
 //! A check can leave anything among the builds. So a change starts only from what the checks of its
 //! base commit built: in a baseline, or when that commit was itself a change.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
 
 use anyhow::Result;
 
+use super::dependencies::is_bytecode;
 use crate::isolation::is_build_cache;
+use crate::lang::api::build::all_tools;
 use crate::run::{RunWorktrees, Side};
 use crate::sys::{ObjectId, fs};
 
@@ -23,14 +27,20 @@ pub enum Builds {
 
 impl RunWorktrees {
     /// Keeps what the baseline built from the user's own code, so that later builds start from it.
-    pub(in crate::run) fn keep_builds(&self) -> Result<()> {
+    pub(in crate::run) fn keep_builds(&self, checks_took: Duration) -> Result<()> {
         let Some(mut installed) = self.load() else { return Ok(()) };
-        let (builds, bytecode) = (self.builds()?, self.bytecode_of(&installed.base.files));
-        if builds.is_empty() && bytecode.is_empty() {
+        let (builds, mut in_tree) = (self.builds()?, self.bytecode_of(&installed.base.files));
+        // mypy misses an edit that keeps a file's size and second, so that second has to be over.
+        if checks_took > Duration::from_secs(1) {
+            in_tree.extend(
+                self.verification.untracked()?.into_iter().filter(|path| is_checker_cache(path)),
+            );
+        }
+        if builds.is_empty() && in_tree.is_empty() {
             return Ok(());
         }
         installed.base.caches.add(&self.dirs(Side::Verification).cache, &builds);
-        installed.base.files.add(&self.verification.top, &bytecode);
+        installed.base.files.add(&self.verification.top, &in_tree);
         self.save(&installed)
     }
 
@@ -54,4 +64,16 @@ impl RunWorktrees {
         let is_own = fs::read_text(&self.slot.join(PASSED))?.as_deref() == Some(tree.as_str());
         Ok(if is_own { Builds::AsTheyAre } else { Builds::OfTheBaseline })
     }
+}
+
+/// Whether a tool makes this path of a tree again by itself.
+pub fn is_remade(path: &Path) -> bool {
+    is_bytecode(path) || is_checker_cache(path)
+}
+
+pub fn is_checker_cache(path: &Path) -> bool {
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        all_tools().flat_map(|tools| tools.caches.checkers.split_whitespace()).collect()
+    });
+    path.iter().any(|folder| NAMES.iter().any(|name| folder == *name))
 }

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
+use super::builds::is_remade;
 use super::dependencies::is_bytecode;
 use super::inventory::Inventory;
 use super::portable::Portable;
@@ -102,6 +103,6 @@ impl WorkspaceCopy<'_> {
         };
         let changed = copy::all(&Vec::from_iter(&self.files), &to.tree.top, &moves, changes)?;
         self.worktrees.add_from_checkout(Side::Workspace)?;
-        Ok(if changed.into_iter().all(is_bytecode) { Copied::All } else { Copied::Nothing })
+        Ok(if changed.into_iter().all(is_remade) { Copied::All } else { Copied::Nothing })
     }
 }

@@ -26,8 +26,8 @@ use crate::lang::api::build::all_tools;
 use crate::sys::{Edit, ObjectId, fs, sandbox};
 use crate::verify::Execution;
 pub use builds::Builds;
+use builds::{is_checker_cache, is_remade};
 pub use copy::{Copied, WorkspaceCopy};
-use dependencies::is_bytecode;
 use inputs::Inputs;
 pub use inputs::watch_reads;
 use inventory::Inventory;
@@ -234,18 +234,21 @@ impl RunWorktrees {
         // A check may have left the tree in a state in which git cannot work.
         let strays =
             self.check_out_built(install, tree).and_then(|()| Strays::of(&self.verification));
-        let Ok(Strays { untracked, has_closed_folder: false }) = strays else { return Ok(false) };
+        let Ok(Strays { mut untracked, has_closed_folder: false }) = strays else {
+            return Ok(false);
+        };
         let has_affected_the_checkout =
             |path: &PathBuf| path.ends_with(".gitattributes") && !install.files.has(path);
         if untracked.iter().any(has_affected_the_checkout) {
             return Ok(false);
         }
+        untracked.retain(|path| builds == Builds::OfTheBaseline || !is_checker_cache(path));
         let mut caches = self.caches()?;
         let is_swept = |path: &Path| builds == Builds::OfTheBaseline || !is_build_cache(path);
         caches.retain(|folder| is_swept(folder));
         let (top, cache) = (&self.verification.top, self.dirs(Side::Verification).cache);
         let (files, downloads) = rayon::join(
-            || install.files.sweep(top, &untracked, |path| !is_bytecode(path)),
+            || install.files.sweep(top, &untracked, |path| !is_remade(path)),
             || install.caches.sweep(&cache, &caches, |path| is_download(path) && is_swept(path)),
         );
         Ok(files && downloads)

@@ -359,3 +359,26 @@ fn a_gate_sets_a_lost_tree_up_again_only_for_a_hook() {
         assert!(made.starts_with("fix: greet\n\n# All of it.\n\nSelfdex-"), "{made}");
     }
 }
+
+#[test]
+fn a_type_checker_starts_from_the_cache_of_the_base_commit_and_of_no_other_change() {
+    let world = project();
+    commit(&world, "src/code.sh", "sleep 1; mkdir .mypy_cache; echo base > .mypy_cache/db\n");
+    let check = |name: &str| {
+        format!(
+            "sleep 1; mkdir -p .mypy_cache; echo had $(cat .mypy_cache/db); echo {name} > .mypy_cache/db"
+        )
+    };
+    let (first, one) = start(&world, "First", INSTALL, &[]);
+    for round in ["dropped", "final"] {
+        put(&one.join("src/code.sh"), &check(round));
+        world.json(&["verify", &first]).is(0, "ready", "open");
+    }
+    assert_eq!(["had base", "had dropped"].map(|said| times(&world, &first, said)), [1, 0]);
+    world.json(&["gate", &first, "--yes", "--merge"]).exits(0);
+
+    let (second, two) = start(&world, "Second", INSTALL, &[]);
+    put(&two.join("src/code.sh"), &check("next"));
+    world.json(&["verify", &second]).is(0, "ready", "open");
+    assert_eq!(["had final", "installed"].map(|said| times(&world, &second, said)), [1, 0]);
+}

@@ -96,6 +96,8 @@ pub struct Caches {
     /// The names of those that hold only downloaded packages, and never a copy of a project's file.
     pub packages: &'static str,
     pub bytecode: Option<Bytecode>,
+    /// The names of the folders in a project where a type checker keeps what it can work out again.
+    pub checkers: &'static str,
     /// Variables that say where code is loaded from, and that could lead to the user's checkout.
     pub load_paths: &'static str,
     /// The one of those that names an activated environment, whose programs are on `PATH`.
@@ -230,6 +232,7 @@ impl Caches {
         installed: "",
         packages: "",
         bytecode: None,
+        checkers: "",
         load_paths: "",
         activated: None,
         holds_programs: |_| false,

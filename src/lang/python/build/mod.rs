@@ -62,6 +62,7 @@ static TOOLS: Tools = Tools {
         installed: ".venv site-packages __pycache__ .pytest_cache .mypy_cache .ruff_cache .coverage",
         // Python trusts a cached module of the same size and second.
         bytecode: Some(Bytecode { folder: "__pycache__", off_switch: "PYTHONDONTWRITEBYTECODE" }),
+        checkers: ".mypy_cache",
         // With these, an editable install would have the checks test the user's copy of the code.
         load_paths: "VIRTUAL_ENV PYTHONPATH UV_PROJECT_ENVIRONMENT",
         activated: Some("VIRTUAL_ENV"),
