@@ -1,7 +1,6 @@
 //! The project being planned, with every source of settings for it read once.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::convert::Infallible;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
@@ -164,14 +163,12 @@ impl Project {
 
     fn detect_commands(&self, focus: &[String]) -> Toolchain {
         let detect = || toolchain::detect_in(&self.target, &self.files, focus);
-        // A partial clone may get a manifest later that it lacks now.
-        let is_whole =
-            self.target.repo.as_ref().is_some_and(|repo| matches!(repo.is_partial(), Ok(false)));
-        let Some(base) = self.target.base.as_ref().filter(|_| is_whole) else { return detect() };
-        let inputs = (base, &self.target.subdir, focus);
-        let Ok(detected) =
-            self.earlier_toolchains.get_or(&inputs, || Ok::<_, Infallible>(detect()));
-        detected
+        let Some(base) = &self.target.base else { return detect() };
+        let kept = self.earlier_toolchains.get_or(&(base, &self.target.subdir, focus), || {
+            let detected = detect();
+            if detected.is_provisional { Err(detected) } else { Ok(detected) }
+        });
+        kept.unwrap_or_else(|not_kept| not_kept)
     }
 
     pub fn grants(&self) -> Grants {

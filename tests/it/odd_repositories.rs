@@ -98,6 +98,28 @@ fn files_that_a_clone_lacks_are_named_and_read_once_they_come() {
 }
 
 #[test]
+fn commands_are_detected_again_once_a_missing_manifest_comes() {
+    let world =
+        World::with_files(&[("web/package.json", r#"{"scripts": {"test": "node --test"}}"#)]);
+    clone(&world, &["--filter=blob:none", "--sparse"]);
+    let checks = || {
+        let plan = world.json(&[
+            "plan",
+            "--project-root",
+            "../copy",
+            "--task",
+            "Edit it",
+            "--write",
+            "web",
+        ]);
+        plan.exits(0).stdout.contains("npm test")
+    };
+    assert!(!checks());
+    world.git(&["-C", "../copy", "sparse-checkout", "add", "web"]);
+    assert!(checks());
+}
+
+#[test]
 fn a_sparse_checkout_is_planned_whole() {
     let world = faulty();
     world.git(&["sparse-checkout", "set", "--sparse-index", "tests"]);

@@ -5,6 +5,7 @@ mod objects;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
@@ -26,6 +27,7 @@ pub struct Files {
     store: Store,
     /// What [`ProjectFiles`] was asked for. Following scripts reads the same manifests many times.
     manifests: Mutex<HashMap<String, Option<String>>>,
+    has_missed_a_file: AtomicBool,
 }
 
 #[derive(Default)]
@@ -87,7 +89,7 @@ impl Files {
     }
 
     fn new(listing: Listing, store: Store) -> Self {
-        Self { listing, store, manifests: Mutex::default() }
+        Self { listing, store, manifests: Mutex::default(), has_missed_a_file: false.into() }
     }
 
     /// Whether there is a file, a symlink or a submodule at this very path.
@@ -137,10 +139,18 @@ impl Files {
             return Err(Unread::Secret);
         }
         let bytes = match &self.store {
-            Store::Git(objects) => objects.read(blob.ok_or(Unread::NoFile)?)?,
-            Store::Disk(dir) => disk::read(&dir.join(path))?,
+            Store::Git(objects) => objects.read(blob.ok_or(Unread::NoFile)?),
+            Store::Disk(dir) => disk::read(&dir.join(path)),
         };
-        decode(bytes)
+        if bytes == Err(Unread::Unavailable) {
+            self.has_missed_a_file.store(true, Ordering::Relaxed);
+        }
+        decode(bytes?)
+    }
+
+    /// Whether a file that was asked for could not be had, as in a partial clone. It may be there later.
+    pub fn has_missed_a_file(&self) -> bool {
+        self.has_missed_a_file.load(Ordering::Relaxed)
     }
 
     /// An earlier version of a file whose present text may be read.

@@ -13,6 +13,8 @@ pub mod suite;
 mod synonyms;
 mod twins;
 
+use std::path::Path;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +31,7 @@ use self::functions::Functions;
 use self::operands::Operands;
 use self::twins::Twins;
 use super::{Diagnostic, Model};
+use crate::lang::Class;
 use crate::lang::api::syntax::{Kind, Nodes};
 use crate::lang::api::tree;
 
@@ -59,13 +62,17 @@ impl Code {
         let mut operands = Operands::new(model);
         let mut functions = Functions::new(model);
         let tests = suite::declared::tests(model);
-        let mut twins = Twins::new(nodes);
+        // Twins are reported only in code that ships.
+        let (mut twins, is_test) =
+            (Twins::new(nodes), Class::of(Path::new(&model.path)) == Class::Test);
         tree::walk(model.tree.root_node(), |node, depth| {
             if node.child_count() == 0 {
                 return false;
             }
             operands.visit(node);
-            twins.visit(node);
+            if !is_test {
+                twins.visit(node);
+            }
             functions.visit(node, depth);
             depth < MAX_DEPTH && nodes.kind(node) != Kind::Tokens
         });

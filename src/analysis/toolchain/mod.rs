@@ -34,6 +34,8 @@ pub struct Toolchain {
     pub not_run: Vec<String>,
     /// The files that the commands were read from.
     pub source: Option<String>,
+    /// Whether the clone lacked a file, so that a later look may find other commands.
+    pub is_provisional: bool,
 }
 
 /// How many folders deep the parts inside a folder are looked for.
@@ -57,6 +59,7 @@ pub fn detect_in(target: &Target, files: &Files, focus: &[String]) -> Toolchain 
     };
     match (above(), target.subdir.to_str()) {
         (Ok(Some(files)), Some(root)) => detect_from(&files, root, focus),
+        (Err(_), _) => Toolchain { is_provisional: true, ..detect(files, focus) },
         _ => detect(files, focus),
     }
 }
@@ -86,7 +89,7 @@ fn detect_from(files: &Files, root: &str, focus: &[String]) -> Toolchain {
     let mut toolchain = Toolchain::merge(&parts);
     toolchain.not_run.extend(is_cut.then(|| format!("all packages but the first {MAX_PARTS}")));
     ci::complete(&ci, files, root.dir, &parts, &mut toolchain);
-    toolchain
+    Toolchain { is_provisional: files.has_missed_a_file(), ..toolchain }
 }
 
 /// Where a boundary entry points.
@@ -230,6 +233,7 @@ impl Toolchain {
             parts.iter().all(|part| !part.checks.contains(check) || part.optional.contains(check))
         });
         Self {
+            is_provisional: false,
             setup: unique(|part| &part.setup),
             checks: unique(|part| &part.checks),
             optional,
