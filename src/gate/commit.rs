@@ -51,7 +51,6 @@ fn try_to_commit(
     let origin = run.origin()?;
     // The name may have been taken while the person was asked.
     let branch = branch_name::choose(run, Some(&proposal.branch))?;
-    run.tell(Update::Step(Step::Gate, "committing, with the repository's hooks".to_owned()));
     let rehearsal = match rehearse(run, &origin, proposal, &branch, confined) {
         Err(failed @ AttemptError::Failed(_)) => return Err(failed),
         answered => answered,
@@ -92,7 +91,11 @@ fn rehearse(
     confined: Confined,
 ) -> Attempt<Rehearsal> {
     let (tree, parent, identity) = (proposal.tree.id(), run.parent()?, identity(run)?);
-    if !has_any(run, origin, tree)? && run.trees().objects().tree_of(parent)? != *tree {
+    let has_hooks = has_any(run, origin, tree)?;
+    let how = if has_hooks { "committing, with the repository's hooks" } else { "committing" };
+    run.tell(Update::Step(Step::Gate, how.to_owned()));
+    // Git is left to refuse an empty commit.
+    if !has_hooks && run.trees().objects().tree_of(parent)? != *tree {
         let message =
             git2::message_prettify(&proposal.message, None).map_err(anyhow::Error::from)?;
         return Ok(Rehearsal::Accepted { message });

@@ -85,11 +85,14 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     run.tell_result(format!("{} changed", text::count(verification.changes.len(), "file")));
 
     let (copy, objects, stop) = (diff.try_clone()?, run.trees().objects(), run.stop.clone());
+    let may_pass = verification.findings.is_empty();
     let (signs, is_decided) = beside(
         move || {
             let signs = signs_of_faking(&copy);
             // The review reads the history again, and reports it if that fails.
-            let _ = read_history(context, &objects, Some(worktrees.contract.base()), &stop);
+            if may_pass {
+                let _ = read_history(context, &objects, Some(worktrees.contract.base()), &stop);
+            }
             signs
         },
         || check_and_prove(run, worktrees, (&diff, tests_merged), &mut verification),

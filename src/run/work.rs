@@ -9,7 +9,7 @@ use crate::agent::{
     self, Activity, Assignment, Failure, FailureKind, GuardConfig, ReportStatus, Role, Turn,
     WorkerReport,
 };
-use crate::contract::{Code, Finding, Route, secret};
+use crate::contract::{Agent, Code, Finding, Route, secret};
 use crate::isolation::Purpose;
 use crate::sys::{Stop, beside, fs};
 use crate::verify::policy::Scope;
@@ -97,7 +97,10 @@ pub(super) fn ask(
         git_dir: worktrees.workspace.store.dir().to_owned(),
         writable: Vec::new(),
     };
-    let sandbox = worktrees.sandbox(side, Purpose::Agent)?;
+    // A program of the user's own always has the network, and may be started by `npx` or `uvx`.
+    let is_online = matches!(route.agent, Agent::Command(_));
+    let sandbox =
+        worktrees.sandbox(side, if is_online { Purpose::Check } else { Purpose::Agent })?;
     // The program and its commands pass files to each other through the temp folder.
     let temp = sandbox.env.get("TMPDIR").unwrap_or_default();
     let env = worktrees.isolation.user.clone().with("TMPDIR", temp);

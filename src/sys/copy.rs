@@ -31,14 +31,19 @@ pub struct Original {
     /// From the top of the folder.
     pub name: PathBuf,
     pub metadata: Metadata,
+    /// Where it leads, if it is a symbolic link.
+    pub target: Option<PathBuf>,
     path: PathBuf,
 }
 
 /// The files, links and folders with these names below `top`. One that is not there is left out.
+/// No folder on the way to them may be a link.
 pub fn list<'a>(top: &Path, names: impl Iterator<Item = &'a Path>) -> Vec<Original> {
     let original = |name: &Path| {
         let path = top.join(name);
-        Some(Original { name: name.to_owned(), metadata: path.symlink_metadata().ok()?, path })
+        let metadata = path.symlink_metadata().ok()?;
+        let target = metadata.is_symlink().then(|| path.read_link()).transpose().ok()?;
+        Some(Original { name: name.to_owned(), metadata, target, path })
     };
     Vec::from_iter(names).into_par_iter().filter_map(original).collect()
 }
@@ -83,11 +88,6 @@ impl Original {
         (self.metadata.is_file() && self.is(file.metadata())).then_some(file)
     }
 
-    /// `None` unless it is the link that was listed.
-    pub fn target(&self) -> Option<PathBuf> {
-        self.path.read_link().ok().filter(|_| self.is(self.path.symlink_metadata()))
-    }
-
     fn is(&self, now: io::Result<Metadata>) -> bool {
         let identity = |file: &Metadata| (file.dev(), file.ino(), file.ctime(), file.ctime_nsec());
         now.is_ok_and(|now| identity(&now) == identity(&self.metadata))
@@ -102,11 +102,10 @@ impl Original {
             Ok(_) => fs::remove(to)?,
             Err(_) => {}
         }
-        if found.is_symlink() {
-            let Some(target) = self.target() else { return Ok(false) };
+        if let Some(target) = &self.target {
             let moved =
                 moves.iter().find_map(|(from, to)| Some(to.join(target.strip_prefix(from).ok()?)));
-            symlink(moved.unwrap_or(target), to)?;
+            symlink(moved.as_ref().unwrap_or(target), to)?;
         } else if found.is_file() {
             let Some(source) = self.open() else { return Ok(false) };
             let copy = if changes.names_folders {

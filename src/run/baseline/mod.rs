@@ -85,7 +85,7 @@ pub fn check(
         baseline.stop_for(objection, &[]);
     }
     let millis = baseline.checks.iter().map(|check| check.execution.millis).sum();
-    worktrees.keep_builds(Duration::from_millis(millis))?;
+    worktrees.keep_builds(&files, Duration::from_millis(millis))?;
     baseline.is_kept = kept.is_some();
     match kept {
         Some(kept) => baseline.by_products.add(run, kept.leavings),

@@ -4,14 +4,14 @@
 //! base commit built: in a baseline, or when that commit was itself a change.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::dependencies::is_bytecode;
+use crate::analysis::Files;
 use crate::isolation::is_build_cache;
-use crate::lang::api::build::all_tools;
+use crate::lang::api::build::{CheckerCache, all_tools};
 use crate::run::{RunWorktrees, Side};
 use crate::sys::{ObjectId, fs};
 
@@ -27,14 +27,18 @@ pub enum Builds {
 
 impl RunWorktrees {
     /// Keeps what the baseline built from the user's own code, so that later builds start from it.
-    pub(in crate::run) fn keep_builds(&self, checks_took: Duration) -> Result<()> {
+    pub(in crate::run) fn keep_builds(&self, base: &Files, checks_took: Duration) -> Result<()> {
         let Some(mut installed) = self.load() else { return Ok(()) };
         let (builds, mut in_tree) = (self.builds()?, self.bytecode_of(&installed.base.files));
         // mypy misses an edit that keeps a file's size and second, so that second has to be over.
         if checks_took > Duration::from_secs(1) {
-            in_tree.extend(
-                self.verification.untracked()?.into_iter().filter(|path| is_checker_cache(path)),
-            );
+            let mut caches = self.verification.untracked()?;
+            caches.retain(|path| {
+                checkers().any(|checker| {
+                    path.ends_with(checker.folder) && (checker.sees_all_inputs)(base)
+                })
+            });
+            in_tree.extend(caches);
         }
         if builds.is_empty() && in_tree.is_empty() {
             return Ok(());
@@ -72,8 +76,9 @@ pub fn is_remade(path: &Path) -> bool {
 }
 
 pub fn is_checker_cache(path: &Path) -> bool {
-    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        all_tools().flat_map(|tools| tools.caches.checkers.split_whitespace()).collect()
-    });
-    path.iter().any(|folder| NAMES.iter().any(|name| folder == *name))
+    checkers().any(|checker| path.iter().any(|folder| folder == checker.folder))
+}
+
+fn checkers() -> impl Iterator<Item = CheckerCache> {
+    all_tools().filter_map(|tools| tools.caches.checker)
 }

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::builds::is_remade;
+use super::builds::is_checker_cache;
 use super::dependencies::is_bytecode;
 use super::inventory::Inventory;
 use super::portable::Portable;
@@ -49,12 +49,14 @@ impl RunWorktrees {
         if portable == Some(Portable::Downloads) {
             files = Inventory::default();
         }
+        // Builds may be as a check has left them, with links that lead anywhere.
+        let files = files.paths().filter(|path| !is_checker_cache(path));
         let is_lasting = |path: &Path| !is_build_cache(path) && !path.starts_with("tmp");
         let caches = caches.paths().filter(|path| is_portable(path) || is_lasting(path));
         WorkspaceCopy {
             worktrees: self,
             portable,
-            files: copy::list(&from.tree.top, files.paths()),
+            files: copy::list(&from.tree.top, files),
             caches: copy::list(&from.cache, caches),
         }
     }
@@ -95,14 +97,16 @@ impl WorkspaceCopy<'_> {
         let bytecode = self.files.iter().filter(|file| is_bytecode(&file.name));
         let compiled =
             HashSet::<&Path>::from_iter(bytecode.filter_map(|file| file.name.parent()?.parent()));
-        let changes = |name: &Path| Changes {
+        let changes = |name: &Path| {
+            let names_folders = with_paths.contains(name);
             // To `make`, what is older than the workspace's sources would be out of date. But
-            // bytecode holds the time of its source.
-            time: name.parent().is_none_or(|folder| !compiled.contains(folder)).then_some(now),
-            names_folders: with_paths.contains(name),
+            // bytecode holds the time of its source, and stays good unless that is rewritten.
+            let keeps_time =
+                !names_folders && name.parent().is_some_and(|folder| compiled.contains(folder));
+            Changes { time: (!keeps_time).then_some(now), names_folders }
         };
         let changed = copy::all(&Vec::from_iter(&self.files), &to.tree.top, &moves, changes)?;
         self.worktrees.add_from_checkout(Side::Workspace)?;
-        Ok(if changed.into_iter().all(is_remade) { Copied::All } else { Copied::Nothing })
+        Ok(if changed.into_iter().all(is_bytecode) { Copied::All } else { Copied::Nothing })
     }
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::builds::is_remade;
+use super::dependencies::is_bytecode;
 use crate::isolation::is_portable;
 use crate::lang::is_vendored;
 use crate::run::cache::VerificationSlot;
@@ -39,9 +39,9 @@ impl Portable {
         if caches.par_iter().any(|file| !is_portable(&file.name) && names_any(file, &places)) {
             return Ok(Self::Downloads);
         }
-        // An interpreter corrects the path in bytecode as it loads it, and so does a type checker.
+        // An interpreter corrects the path in bytecode as it loads it.
         let naming =
-            files.par_iter().filter(|file| !is_remade(&file.name) && names_any(file, &places));
+            files.par_iter().filter(|file| !is_bytecode(&file.name) && names_any(file, &places));
         let with_paths: Option<Vec<String>> = naming
             .map(|file| file.name.to_str().filter(|_| can_rewrite(file)).map(Into::into))
             .collect();
@@ -73,7 +73,7 @@ fn can_rewrite(file: &Original) -> bool {
 fn names_any(file: &Original, places: &AhoCorasick) -> bool {
     match file.metadata.file_type() {
         kind if kind.is_dir() => false,
-        kind if kind.is_symlink() => file.target().is_some_and(|target| {
+        kind if kind.is_symlink() => file.target.as_ref().is_some_and(|target| {
             target.is_relative() && places.is_match(target.as_os_str().as_bytes())
         }),
         kind if kind.is_file() => {

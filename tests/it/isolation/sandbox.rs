@@ -262,3 +262,19 @@ fn git_works_for_codex_where_a_dotenv_file_is_committed() {
         assert!(listed.contains("src/app.txt\nlisted") && !listed.contains("vendor"), "{listed}");
     });
 }
+
+#[test]
+fn the_package_managers_of_codex_work_offline_unless_it_has_the_network() {
+    isolated(|| {
+        for (flags, said) in [(&[][..], "offline: true."), (&["--network"], "offline: .")] {
+            let (world, model) = (World::new(), Model::start());
+            codex::write_config(&world.dir.join("home/.codex"), &model, "");
+            model.worker([shell("echo offline: $UV_OFFLINE. | tee src/app.txt"), done("Done.")]);
+            let id =
+                world.approved(&[&["--agent", "codex", "--reviewer", "manual"], flags].concat());
+            world.json(&["run", &id]).is(0, "ready", "open");
+            let output = &model.last_call(Caller::Worker).tool_outputs()[0];
+            assert!(output.contains(said), "{output}");
+        }
+    });
+}

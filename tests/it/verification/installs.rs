@@ -329,16 +329,11 @@ fn the_workspace_gets_what_setup_made_whatever_the_baseline_does_to_it() {
 }
 
 #[test]
-fn an_agent_without_the_network_installs_from_the_downloads_and_a_check_is_left_alone() {
-    for (flags, offline) in [(&[][..], "true\n"), (&["--network"], "\n")] {
-        let world = World::new();
-        world.agents(&[("worker", "echo $UV_OFFLINE > src/app.txt")]);
-        let terms =
-            ["--agent", "worker", "--reviewer", "manual", "--check", r#"test -z "$UV_OFFLINE""#];
-        let id = world.approved(&[&terms, flags].concat());
-        world.json(&["run", &id]).is(0, "ready", "open");
-        assert_eq!(fs::read_to_string(world.workspace(&id).join("src/app.txt")).unwrap(), offline);
-    }
+fn neither_a_check_nor_an_agent_that_has_the_network_is_set_offline() {
+    let (world, is_online) = (World::new(), r#"test -z "$UV_OFFLINE""#);
+    world.agents(&[("worker", &format!("{is_online} && echo hi > src/app.txt"))]);
+    let id = world.approved(&["--agent", "worker", "--reviewer", "manual", "--check", is_online]);
+    world.json(&["run", &id]).is(0, "ready", "open");
 }
 
 #[test]
@@ -381,4 +376,43 @@ fn a_type_checker_starts_from_the_cache_of_the_base_commit_and_of_no_other_chang
     put(&two.join("src/code.sh"), &check("next"));
     world.json(&["verify", &second]).is(0, "ready", "open");
     assert_eq!(["had final", "installed"].map(|said| times(&world, &second, said)), [1, 0]);
+}
+
+#[test]
+fn a_type_checker_with_plugins_starts_from_nothing() {
+    let world = project();
+    commit(&world, "mypy.ini", "[mypy]\nplugins = mypy_django_plugin.main\n");
+    commit(&world, "src/code.sh", "sleep 1; mkdir .mypy_cache; touch .mypy_cache/db\n");
+    let (id, workspace) = start(&world, "First", INSTALL, &[]);
+    put(&workspace.join("src/code.sh"), "test ! -e .mypy_cache");
+    world.json(&["verify", &id]).is(0, "ready", "open");
+}
+
+#[test]
+fn a_link_that_a_merged_change_left_in_a_cache_leads_the_copy_nowhere() {
+    let world = project();
+    let outside = world.dir.join("outside");
+    put(&outside.join("db"), "secret\n");
+    commit(&world, "src/code.sh", "sleep 1; mkdir -p .mypy_cache/3; touch .mypy_cache/3/db\n");
+    let (first, one) = start(&world, "First", INSTALL, &[]);
+    let plant = format!("rm -r .mypy_cache/3; ln -s {} .mypy_cache/3", outside.display());
+    put(&one.join("src/code.sh"), &plant);
+    world.json(&["verify", &first]).is(0, "ready", "open");
+    world.json(&["gate", &first, "--yes", "--merge"]).exits(0);
+
+    let (_, two) = start(&world, "Second", INSTALL, &[]);
+    assert!(two.join(".mypy_cache").symlink_metadata().is_err());
+    assert_eq!(fs::read_to_string(outside.join("db")).unwrap(), "secret\n");
+}
+
+#[test]
+fn bytecode_is_not_trusted_for_a_file_whose_paths_were_moved() {
+    let world = World::with_files(&[(".gitignore", "venv\n")]);
+    let setup = "mkdir venv; echo \"PLACE = '$PWD'\" > venv/finder.py; touch venv/dep.py; python3 -m compileall venv";
+    let (_, workspace) = world.by_hand(&["--setup", setup]);
+    let keeps_its_time = |file: &str| {
+        let modified = |file: PathBuf| file.metadata().unwrap().modified().unwrap();
+        modified(workspace.join(file)) == modified(world.in_verification(file).unwrap())
+    };
+    assert_eq!(["venv/dep.py", "venv/finder.py"].map(keeps_its_time), [true, false]);
 }

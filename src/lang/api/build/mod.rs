@@ -23,8 +23,8 @@ pub use part::{Ci, Lint, Part, Step};
 pub use recipes::{JUSTFILES, MAKEFILES, Recipes};
 pub use role::{INSTALLING, Role, can_check, can_fail};
 pub use tools::{
-    Bytecode, Caches, Planning, Programs, Publisher, ScriptRunner, Tools, Welcome, after_launcher,
-    all_planning, all_tools, is_downloaded, is_installed, is_interpreter,
+    Bytecode, Caches, CheckerCache, Planning, Programs, Publisher, ScriptRunner, Tools, Welcome,
+    after_launcher, all_planning, all_tools, is_downloaded, is_installed, is_interpreter,
 };
 
 pub trait Build {

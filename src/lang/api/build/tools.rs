@@ -96,8 +96,7 @@ pub struct Caches {
     /// The names of those that hold only downloaded packages, and never a copy of a project's file.
     pub packages: &'static str,
     pub bytecode: Option<Bytecode>,
-    /// The names of the folders in a project where a type checker keeps what it can work out again.
-    pub checkers: &'static str,
+    pub checker: Option<CheckerCache>,
     /// Variables that say where code is loaded from, and that could lead to the user's checkout.
     pub load_paths: &'static str,
     /// The one of those that names an activated environment, whose programs are on `PATH`.
@@ -119,6 +118,15 @@ pub struct Bytecode {
     pub folder: &'static str,
     /// The variable that keeps it from being written.
     pub off_switch: &'static str,
+}
+
+/// Where a type checker keeps what it can work out again.
+#[derive(Clone, Copy)]
+pub struct CheckerCache {
+    /// The name of its folder in a project.
+    pub folder: &'static str,
+    /// Whether, with this project's settings, it notices every edit that makes the cache stale.
+    pub sees_all_inputs: fn(&dyn ProjectFiles) -> bool,
 }
 
 /// What the planner's detectors ask of a language.
@@ -232,7 +240,7 @@ impl Caches {
         installed: "",
         packages: "",
         bytecode: None,
-        checkers: "",
+        checker: None,
         load_paths: "",
         activated: None,
         holds_programs: |_| false,

@@ -62,7 +62,18 @@ static TOOLS: Tools = Tools {
         installed: ".venv site-packages __pycache__ .pytest_cache .mypy_cache .ruff_cache .coverage",
         // Python trusts a cached module of the same size and second.
         bytecode: Some(Bytecode { folder: "__pycache__", off_switch: "PYTHONDONTWRITEBYTECODE" }),
-        checkers: ".mypy_cache",
+        checker: Some(CheckerCache {
+            folder: ".mypy_cache",
+            // A plugin may read any file, as Django's does the project's settings.
+            sees_all_inputs: |files| {
+                let settings = files
+                    .under("")
+                    .filter(|file| matches!(path::extension(file), "ini" | "toml" | "cfg"));
+                !settings
+                    .filter_map(|file| files.text(file))
+                    .any(|text| pattern!(r"\bplugins\s*[=:]").is_in(&text))
+            },
+        }),
         // With these, an editable install would have the checks test the user's copy of the code.
         load_paths: "VIRTUAL_ENV PYTHONPATH UV_PROJECT_ENVIRONMENT",
         activated: Some("VIRTUAL_ENV"),
