@@ -4,7 +4,6 @@
 //! of Selfdex is as good as an empty one.
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -99,11 +98,7 @@ impl Cache {
             .map(|(key, (bytes, _))| (key, bytes));
         let body = postcard::to_stdvec(&Vec::from_iter(used.chain(added.iter())))?;
         fs::create_private_dir(dir)?;
-        // The file is not synced, since its checksum shows whether a crash has torn it.
-        let mut fresh = tempfile::NamedTempFile::new_in(dir)?;
-        fresh.write_all(&checksum(&self.build, &body))?;
-        fresh.write_all(&body)?;
-        fresh.persist(file)?;
+        fs::replace_cache(file, [&checksum(&self.build, &body)[..], &body].concat())?;
         evict(dir, limit)
     }
 }

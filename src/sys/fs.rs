@@ -34,6 +34,18 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Does not wait for the disk, which is slow after a large install. A power cut may leave the old
+/// content or a part of the new, so this is for files that only save time.
+pub fn replace_cache(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+        file.write_all(content.as_ref())?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// The text of a UTF-8 file without its byte order mark, or `None` if there is no such file.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     let text = absent_as_none(fs::read_to_string(path))

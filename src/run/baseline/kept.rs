@@ -67,7 +67,7 @@ impl Kept {
         };
         let folder = cache::baselines(&run.context.home, run);
         fs::create_private_dir(&folder)?;
-        fs::replace(&file(run, worktrees, tree)?, serde_json::to_vec(&kept)?)?;
+        fs::replace_cache(&file(run, worktrees, tree)?, serde_json::to_vec(&kept)?)?;
         let mut files = fs::list(&folder)?;
         files.sort_by_cached_key(|file| file.metadata().and_then(|found| found.modified()).ok());
         files.iter().rev().skip(MAX_KEPT).try_for_each(|file| fs::remove(file))

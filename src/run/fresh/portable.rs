@@ -53,7 +53,7 @@ impl Portable {
     }
 
     pub fn save(&self, slot: &Path) -> Result<()> {
-        fs::replace(&slot.join(FILE), serde_json::to_vec(self)?)
+        fs::replace_cache(&slot.join(FILE), serde_json::to_vec(self)?)
     }
 
     pub fn forget(slot: &Path) -> Result<()> {

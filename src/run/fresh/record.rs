@@ -93,7 +93,7 @@ impl Installed {
     }
 
     pub fn save(&self, slot: &Path) -> Result<()> {
-        fs::replace(&slot.join(FILE), postcard::to_stdvec(self)?)
+        fs::replace_cache(&slot.join(FILE), postcard::to_stdvec(self)?)
     }
 
     pub fn forget(slot: &Path) -> Result<()> {
