@@ -166,9 +166,9 @@ impl Project {
         let Some(base) = &self.target.base else { return detect() };
         let kept = self.earlier_toolchains.get_or(&(base, &self.target.subdir, focus), || {
             let detected = detect();
-            if detected.is_provisional { Err(detected) } else { Ok(detected) }
+            if detected.is_provisional { Err(Box::new(detected)) } else { Ok(detected) }
         });
-        kept.unwrap_or_else(|not_kept| not_kept)
+        kept.unwrap_or_else(|not_kept| *not_kept)
     }
 
     pub fn grants(&self) -> Grants {
