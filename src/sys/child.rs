@@ -77,7 +77,7 @@ pub struct Child {
 impl Child {
     pub(super) fn watch(
         mut process: std::process::Child,
-        (stdout, stderr): (PipeReader, PipeReader),
+        (stdout, stderr): (impl Read + Send + 'static, PipeReader),
         deadline: Duration,
         stop: Stop,
         own_group: bool,
@@ -211,7 +211,11 @@ impl Drop for Child {
     }
 }
 
-fn forward(mut pipe: PipeReader, tick: fn(Vec<u8>) -> ChildEvent, to: SyncSender<Event>) {
+fn forward(
+    mut pipe: impl Read + Send + 'static,
+    tick: fn(Vec<u8>) -> ChildEvent,
+    to: SyncSender<Event>,
+) {
     thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
         while let Ok(count @ 1..) = pipe.read(&mut buffer) {
@@ -220,4 +224,13 @@ fn forward(mut pipe: PipeReader, tick: fn(Vec<u8>) -> ChildEvent, to: SyncSender
             }
         }
     });
+}
+
+/// A pipe that shows each chunk to a function as it is read.
+pub(super) struct Tapped<F>(pub PipeReader, pub F);
+
+impl<F: FnMut(&[u8])> Read for Tapped<F> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| (self.1)(&buffer[..count]))
+    }
 }

@@ -14,6 +14,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use super::child::Tapped;
 use super::sandbox::{PortForwarder, Sandbox};
 use super::{Child, ChildEvent, Detached, Env, Exit, Stop, Stream, attached};
 
@@ -113,9 +114,15 @@ impl Cmd {
 
     /// Starts the child and leaves its stdin open for [`Child::send`].
     pub fn spawn(self) -> Result<Child> {
+        self.spawn_tapped(|_| {})
+    }
+
+    /// Like [`Self::spawn`]. `tap` sees stdout as it arrives, also while the caller of
+    /// [`Child::tick`] is still busy with earlier output.
+    pub fn spawn_tapped(self, tap: impl FnMut(&[u8]) + Send + 'static) -> Result<Child> {
         self.stop.check()?;
         let name = self.program.to_string_lossy().into_owned();
-        self.start().with_context(|| format!("cannot run {name}"))
+        self.start(tap).with_context(|| format!("cannot run {name}"))
     }
 
     /// Runs to the end and keeps what was printed.
@@ -189,7 +196,7 @@ impl Cmd {
         format!("{} # {place} {}", Vec::from_iter(words).join(" "), self.dir.display())
     }
 
-    fn start(self) -> Result<Child> {
+    fn start(self, tap: impl FnMut(&[u8]) + Send + 'static) -> Result<Child> {
         let ports = self.sandbox.as_ref().map(Sandbox::forward_ports).transpose()?.flatten();
         let mut command = self.command(ports.as_ref())?;
         command.stdin(Stdio::piped());
@@ -210,8 +217,8 @@ impl Cmd {
         drop(starting);
 
         let needs_watchdog = !self.foreground && self.is_long_running;
-        let mut child =
-            Child::watch(process, (stdout, stderr), self.deadline, self.stop, !self.foreground);
+        let pipes = (Tapped(stdout, tap), stderr);
+        let mut child = Child::watch(process, pipes, self.deadline, self.stop, !self.foreground);
         child.ports = ports;
         if needs_watchdog {
             child.watchdog();

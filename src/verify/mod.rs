@@ -7,6 +7,7 @@ mod diff;
 mod faking;
 mod judgement;
 mod lfs;
+mod lines;
 pub mod lost_tests;
 pub mod named;
 pub mod policy;

@@ -1,6 +1,6 @@
 //! Running one of the contract's commands, in bounded memory however much it prints.
 
-use std::io::{BufRead, Write};
+use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -8,13 +8,13 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::lines::LineSplitter;
 use super::results::{Console, Reports, TestResults};
 use super::tail::{self, Tail};
 use crate::contract::secret;
 use crate::sys::sandbox::{Sandbox, SandboxKind};
 use crate::sys::{ChildEvent, Cmd, Env, Exit, Stop};
 
-const MAX_LINE_BYTES: usize = 16 << 10;
 const MAX_LOG_BYTES: usize = 16 << 20;
 
 pub struct Runner {
@@ -81,20 +81,21 @@ impl Runner {
             reports.map_or_else(|| command.to_owned(), |reports| reports.request.command(command));
         let cmd = self.shell.clone().args(["-c", &script]);
         let started = Instant::now();
-        let mut child = cmd.spawn()?;
+        let mut child = match reports {
+            Some(reports) => cmd.spawn_tapped(reports.keeper())?,
+            None => cmd.spawn()?,
+        };
         child.close_stdin();
-        let mut reader = Reader { reports, ..Reader::default() };
+        let (mut lines, mut reader) = (LineSplitter::default(), Reader::default());
         let exit = loop {
             match child.tick()? {
                 ChildEvent::Stdout(bytes) | ChildEvent::Stderr(bytes) => {
-                    log.write_all(reader.read(&bytes).as_bytes())?
+                    log.write_all(reader.read(lines.split(&bytes)).as_bytes())?
                 }
                 ChildEvent::Exit(exit) => break exit,
             }
         };
-        if !reader.line.is_empty() {
-            log.write_all(reader.read(b"\n").as_bytes())?;
-        }
+        log.write_all(reader.read(lines.finish()).as_bytes())?;
         let tests = reader.console.finish(reports);
         let tail = if exit.success() && tests.failed.is_empty() {
             String::new()
@@ -112,46 +113,70 @@ impl Runner {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
-    reports: Option<&'a Reports>,
-    line: Vec<u8>,
+struct Reader {
     tail: Tail,
     console: Console,
     logged: usize,
     mask: secret::LineMask,
 }
 
-impl Reader<'_> {
-    /// Takes in a chunk of output, and returns what belongs in the log.
-    fn read(&mut self, mut bytes: &[u8]) -> String {
+impl Reader {
+    /// Takes in lines of output, and returns what belongs in the log.
+    fn read(&mut self, lines: impl IntoIterator<Item = String>) -> String {
         let mut for_log = String::new();
-        while !bytes.is_empty() {
-            let rest = bytes;
-            let piece = &rest[..bytes.skip_until(b'\n').unwrap_or(rest.len())];
-            let room = MAX_LINE_BYTES - self.line.len();
-            self.line.extend_from_slice(&piece[..piece.len().min(room)]);
-            if piece.ends_with(b"\n") {
-                self.end_line(&mut for_log);
+        for line in lines {
+            // Secrets are masked before the line is cut or taken for a test's name.
+            let line = self.mask.apply(&line);
+            self.console.read_line(&line);
+            if self.logged < MAX_LOG_BYTES {
+                self.logged += line.len() + 1;
+                for_log.extend([&line, "\n"]);
+                if self.logged >= MAX_LOG_BYTES {
+                    for_log.push_str("[the rest of this output is not logged]\n");
+                }
             }
+            self.tail.push(&line);
         }
         for_log
     }
+}
 
-    fn end_line(&mut self, for_log: &mut String) {
-        let raw = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
-        // Some programs end a colour with a shift-in, which is no escape sequence.
-        let plain = console::strip_ansi_codes(raw.trim_end()).replace('\x0f', "");
-        // Secrets are masked before the line is cut or taken for a test's name.
-        let line = self.mask.apply(&plain);
-        self.console.read_line(&line);
-        self.reports.inspect(|reports| reports.watch(&line));
-        if self.logged < MAX_LOG_BYTES {
-            self.logged += line.len() + 1;
-            for_log.extend([&line, "\n"]);
-            if self.logged >= MAX_LOG_BYTES {
-                for_log.push_str("[the rest of this output is not logged]\n");
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A log that is stuck until a file exists.
+    struct StuckLog(std::path::PathBuf);
+
+    impl Write for StuckLog {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            std::fs::write(self.0.with_file_name("stuck"), "")?;
+            while !self.0.exists() {
+                std::thread::sleep(Duration::from_millis(10));
             }
+            Ok(bytes.len())
         }
-        self.tail.push(&line);
+
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_report_is_kept_while_earlier_output_is_still_being_read() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (dir, env) = (scratch.path(), Env::default().with("PATH", "/usr/bin:/bin"));
+        let runner = Runner {
+            reports: Some(Reports::new(dir, dir, None).unwrap()),
+            ..Runner::unconfined(&env, dir, Duration::from_secs(60), &Stop::default())
+        };
+        let check = r#"echo collecting; until [ -e stuck ]; do sleep 0.01; done
+            for name in a b; do
+              for _ in $(seq 1000); do [ -e reports/pytest.xml ] && sleep 0.01; done
+              echo "<testsuite><testcase name='$name'/></testsuite>" > reports/pytest.xml
+              echo '1 passed in 0.01s'
+            done; touch ended"#;
+        let tests = runner.run(check, &mut StuckLog(dir.join("ended"))).unwrap().tests;
+        assert_eq!(Vec::from_iter(tests.listing.passed.unwrap().into_keys()), ["a", "b"]);
     }
 }

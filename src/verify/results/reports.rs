@@ -2,7 +2,6 @@
 //!
 //! The code under test can write to the same folders, so nothing here follows a link.
 
-use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -15,6 +14,7 @@ use crate::lang::api::build::is_downloaded;
 use crate::lang::api::runners::tally::Case;
 use crate::lang::api::runners::{Place, Report, Request, junit};
 use crate::sys::fs;
+use crate::verify::lines::LineSplitter;
 
 const MAX_REPORT_BYTES: u64 = 128 << 20;
 
@@ -27,8 +27,6 @@ pub struct Reports {
     /// The JUnit files that the project's settings name.
     junit: Option<Boundary>,
     started: SystemTime,
-    /// How many reports have been renamed so that the next run does not write over them.
-    renamed: Cell<usize>,
 }
 
 impl Reports {
@@ -44,16 +42,22 @@ impl Reports {
         // File times come from a coarser clock than the system's.
         let started = dir.metadata()?.modified()?;
         let project = fs::resolve(project)?;
-        Ok(Self { request, dir, project, junit, started, renamed: Cell::new(0) })
+        Ok(Self { request, dir, project, junit, started })
     }
 
-    /// Takes each line of the console, which tells when a report is complete.
-    pub fn watch(&self, line: &str) {
-        for (name, follows) in &self.request.rewritten {
-            if follows.is_in(line) && fs::is_real_dir(&self.dir) {
-                let run = self.renamed.replace(self.renamed.get() + 1);
-                let _ =
-                    std::fs::rename(self.dir.join(name), self.dir.join(format!("{run}-{name}")));
+    /// A function that takes the console as it arrives, and renames each report that is complete.
+    /// It does nothing else, so that it is done before the runner's next run writes over the report.
+    pub fn keeper(&self) -> impl FnMut(&[u8]) + Send + 'static {
+        let (dir, rewritten) = (self.dir.clone(), self.request.rewritten.clone());
+        let (mut lines, mut kept) = (LineSplitter::default(), 0_u64);
+        move |bytes| {
+            for line in lines.split(bytes) {
+                for (name, follows) in &rewritten {
+                    if follows.is_in(&line) && fs::is_real_dir(&dir) {
+                        kept += 1;
+                        let _ = std::fs::rename(dir.join(name), dir.join(format!("{kept}-{name}")));
+                    }
+                }
             }
         }
     }

@@ -243,7 +243,7 @@ fn commands_are_asked_to_name_every_test() {
         ),
         ("php artisan test", "php artisan test --log-junit"),
     ] {
-        let report = format!("={}", text::shell_word(&request.path("phpunit.xml")));
+        let report = format!("={}", text::shell_word(&request.path("0-phpunit.xml")));
         assert_eq!(request.command(command).replace(&report, ""), expected);
     }
 }

@@ -244,3 +244,19 @@ fn two_runs_of_pytest_in_one_check_are_both_read() {
     ]);
     has(&world.text(&["show", &id]).stdout, &["passed (2 tests)"]);
 }
+
+#[test]
+fn two_runs_of_phpunit_are_both_read_however_late_their_output_comes() {
+    let test = |name: &str| {
+        format!(
+            "<?php class {name} extends PHPUnit\\Framework\\TestCase {{
+  function testIt() {{ $this->assertSame(2, 1 + 1); }}
+}}"
+        )
+    };
+    let world =
+        World::with_files(&[("a/ATest.php", &test("ATest")), ("b/BTest.php", &test("BTest"))]);
+    let check = r#"output=$(phpunit a && phpunit b) && echo "$output""#;
+    let (id, _) = world.ready(&["--setup", "", "--check", check]);
+    has(&world.text(&["show", &id]).stdout, &["passed (2 tests)"]);
+}

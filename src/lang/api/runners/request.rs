@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::sys::Env;
 use crate::sys::pattern::{Pattern, pattern};
+use crate::sys::text::shell_word;
 
 #[derive(Default)]
 pub struct Request {
@@ -11,7 +12,8 @@ pub struct Request {
     dir: PathBuf,
     /// The name and text of each file that must be in that folder before the check starts.
     pub files: Vec<(&'static str, &'static str)>,
-    /// Reports that each run of a runner writes anew, each with the line that follows the writing.
+    /// Reports that every run of a runner writes under one name, each with the line that follows
+    /// the writing.
     pub rewritten: Vec<(&'static str, &'static Pattern)>,
     variables: Vec<(&'static str, String)>,
     flags: Vec<Flag>,
@@ -20,7 +22,9 @@ pub struct Request {
 struct Flag {
     runner: &'static Pattern,
     unless: &'static Pattern,
-    text: String,
+    text: &'static str,
+    /// The name of a report, whose path follows the text.
+    report: Option<&'static str>,
 }
 
 impl Request {
@@ -45,8 +49,24 @@ impl Request {
     }
 
     /// Puts `text` after each match of `runner`, in a command that does not match `unless`.
-    pub fn add_flag(&mut self, runner: &'static Pattern, text: &str, unless: &'static Pattern) {
-        self.flags.push(Flag { runner, unless, text: text.to_owned() });
+    pub fn add_flag(
+        &mut self,
+        runner: &'static Pattern,
+        text: &'static str,
+        unless: &'static Pattern,
+    ) {
+        self.flags.push(Flag { runner, unless, text, report: None });
+    }
+
+    /// Like [`Self::add_flag`], with a path after `text`. Each match gets a path of its own, which
+    /// ends in `report`.
+    pub fn add_report_flag(
+        &mut self,
+        runner: &'static Pattern,
+        (text, report): (&'static str, &'static str),
+        unless: &'static Pattern,
+    ) {
+        self.flags.push(Flag { runner, unless, text, report: Some(report) });
     }
 
     pub fn env(&self, env: Env) -> Env {
@@ -64,8 +84,10 @@ impl Request {
         let mut asking = command.to_owned();
         for flag in self.flags.iter().filter(|flag| !flag.unless.is_in(command)) {
             let ends = flag.runner.matches(&asking).map(|(at, found)| at + found.trim_end().len());
-            for end in Vec::from_iter(ends).into_iter().rev() {
-                asking.insert_str(end, &format!(" {}", flag.text));
+            for (run, end) in Vec::from_iter(ends).into_iter().enumerate().rev() {
+                let path = flag.report.map(|name| self.path(&format!("{run}-{name}")));
+                let path = path.as_deref().map(shell_word).unwrap_or_default();
+                asking.insert_str(end, &format!(" {}{path}", flag.text));
             }
         }
         asking

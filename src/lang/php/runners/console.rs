@@ -32,10 +32,6 @@ fn read_report(text: &str, _: &Path) -> Option<Vec<Case>> {
     Some(cases)
 }
 
-pub fn summary() -> &'static Pattern {
-    &SUMMARY
-}
-
 #[derive(Default)]
 pub struct PhpUnit {
     tally: Tally,

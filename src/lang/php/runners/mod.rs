@@ -7,7 +7,6 @@ use crate::lang::api::runners::settings::SettingsFile;
 use crate::lang::api::runners::tally::Reader;
 use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 use crate::sys::pattern::pattern;
-use crate::sys::text::shell_word;
 
 impl Runners for Php {
     fn readers(&self) -> Vec<Box<dyn Reader>> {
@@ -33,10 +32,8 @@ impl Runners for Php {
             r"(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:\S*php\s+(?:-d\s*\S+\s+)*)?",
             r"(?:(?:\S*[/-])?(?:phpunit|pest|paratest)(?:\.phar)?|artisan test)(?:\s|$)",
         );
-        let report = request.path(console::REPORT_NAME);
-        let flag = format!("--log-junit={}", shell_word(&report));
-        request.add_flag(runner, &flag, pattern!("--log-junit"));
-        request.rewritten.push((console::REPORT_NAME, console::summary()));
+        let flag = ("--log-junit=", console::REPORT_NAME);
+        request.add_report_flag(runner, flag, pattern!("--log-junit"));
     }
 
     fn one_file(&self) -> &'static [OneFile] {
