@@ -73,7 +73,7 @@ impl Inventory {
     /// files that is `needed`, or was linked to another, is still there.
     pub fn sweep(&self, top: &Path, roots: &[PathBuf], needed: impl Fn(&Path) -> bool) -> bool {
         let sweep_root = |root: &PathBuf| {
-            let path = PathBuf::from_iter(top.join(root).components());
+            let path = path_of(top, root);
             self.sweep_entry(top, &path, path.symlink_metadata())
         };
         let Some(left) = roots.par_iter().map(sweep_root).collect::<Option<Vec<_>>>() else {
@@ -161,9 +161,12 @@ fn entries_of(folder: &Path) -> io::Result<Vec<(PathBuf, io::Result<Metadata>)>>
 }
 
 fn walk(top: &Path, root: &Path) -> walkdir::IntoIter {
-    WalkDir::new(PathBuf::from_iter(top.join(root).components()))
-        .follow_root_links(false)
-        .into_iter()
+    WalkDir::new(path_of(top, root)).follow_root_links(false).into_iter()
+}
+
+/// It has no slash at its end, which would lead through a link.
+fn path_of(top: &Path, root: &Path) -> PathBuf {
+    PathBuf::from_iter(top.join(root).components())
 }
 
 fn key<'a>(top: &Path, path: &'a Path) -> &'a [u8] {

@@ -1,7 +1,7 @@
 //! Storing a download and its installed copy once. uv and pnpm do that by themselves, but cannot
 //! across the sandbox's mounts.
 //!
-//! Finding the copies reads every file, so it is done while nobody waits for the verification tree.
+//! Finding the copies reads every file, so it is put off until an agent works or the run waits.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
