@@ -15,6 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::Stop;
 use super::sandbox::PortForwarder;
 
+/// Each has at most 64 KiB, and is often one line or less.
+const MAX_QUEUED_CHUNKS: usize = 256;
 const POLL: Duration = Duration::from_millis(50);
 /// How long a child gets to exit after SIGTERM, and a stray descendant to release the pipes.
 const GRACE: Duration = Duration::from_secs(2);
@@ -83,7 +85,7 @@ impl Child {
         own_group: bool,
     ) -> Self {
         // The channel is bounded, so that a noisy child waits for us instead of filling memory.
-        let (sender, events) = mpsc::sync_channel(16);
+        let (sender, events) = mpsc::sync_channel(MAX_QUEUED_CHUNKS);
         forward(stdout, ChildEvent::Stdout, sender.clone());
         forward(stderr, ChildEvent::Stderr, sender.clone());
         let pid = Pid::from_child(&process);

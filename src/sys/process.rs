@@ -117,8 +117,8 @@ impl Cmd {
         self.spawn_tapped(|_| {})
     }
 
-    /// Like [`Self::spawn`]. `tap` sees stdout as it arrives, also while the caller of
-    /// [`Child::tick`] is still busy with earlier output.
+    /// Like [`Self::spawn`]. `tap` sees stdout before it is queued for [`Child::tick`], and so
+    /// waits for that caller only when the queue is full.
     pub fn spawn_tapped(self, tap: impl FnMut(&[u8]) + Send + 'static) -> Result<Child> {
         self.stop.check()?;
         let name = self.program.to_string_lossy().into_owned();

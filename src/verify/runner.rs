@@ -171,6 +171,7 @@ mod tests {
             ..Runner::unconfined(&env, dir, Duration::from_secs(60), &Stop::default())
         };
         let check = r#"echo collecting; until [ -e stuck ]; do sleep 0.01; done
+            for _ in $(seq 50); do echo .; sleep 0.001; done
             for name in a b; do
               for _ in $(seq 1000); do [ -e reports/pytest.xml ] && sleep 0.01; done
               echo "<testsuite><testcase name='$name'/></testsuite>" > reports/pytest.xml

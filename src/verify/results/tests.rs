@@ -243,7 +243,8 @@ fn commands_are_asked_to_name_every_test() {
         ),
         ("php artisan test", "php artisan test --log-junit"),
     ] {
-        let report = format!("={}", text::shell_word(&request.path("0-phpunit.xml")));
+        let folder = text::shell_word(&request.path("XXXXXX")).to_string();
+        let report = format!(r#"="$(mktemp -d {folder})"/phpunit.xml"#);
         assert_eq!(request.command(command).replace(&report, ""), expected);
     }
 }

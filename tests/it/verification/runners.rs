@@ -256,7 +256,7 @@ fn two_runs_of_phpunit_are_both_read_however_late_their_output_comes() {
     };
     let world =
         World::with_files(&[("a/ATest.php", &test("ATest")), ("b/BTest.php", &test("BTest"))]);
-    let check = r#"output=$(phpunit a && phpunit b) && echo "$output""#;
+    let check = r#"output=$(for dir in a b; do (phpunit $dir); done) && echo "$output""#;
     let (id, _) = world.ready(&["--setup", "", "--check", check]);
     has(&world.text(&["show", &id]).stdout, &["passed (2 tests)"]);
 }

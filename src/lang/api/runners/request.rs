@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use crate::sys::Env;
 use crate::sys::pattern::{Pattern, pattern};
-use crate::sys::text::shell_word;
 
 #[derive(Default)]
 pub struct Request {
@@ -22,9 +21,7 @@ pub struct Request {
 struct Flag {
     runner: &'static Pattern,
     unless: &'static Pattern,
-    text: &'static str,
-    /// The name of a report, whose path follows the text.
-    report: Option<&'static str>,
+    text: String,
 }
 
 impl Request {
@@ -49,24 +46,8 @@ impl Request {
     }
 
     /// Puts `text` after each match of `runner`, in a command that does not match `unless`.
-    pub fn add_flag(
-        &mut self,
-        runner: &'static Pattern,
-        text: &'static str,
-        unless: &'static Pattern,
-    ) {
-        self.flags.push(Flag { runner, unless, text, report: None });
-    }
-
-    /// Like [`Self::add_flag`], with a path after `text`. Each match gets a path of its own, which
-    /// ends in `report`.
-    pub fn add_report_flag(
-        &mut self,
-        runner: &'static Pattern,
-        (text, report): (&'static str, &'static str),
-        unless: &'static Pattern,
-    ) {
-        self.flags.push(Flag { runner, unless, text, report: Some(report) });
+    pub fn add_flag(&mut self, runner: &'static Pattern, text: &str, unless: &'static Pattern) {
+        self.flags.push(Flag { runner, unless, text: text.to_owned() });
     }
 
     pub fn env(&self, env: Env) -> Env {
@@ -84,10 +65,8 @@ impl Request {
         let mut asking = command.to_owned();
         for flag in self.flags.iter().filter(|flag| !flag.unless.is_in(command)) {
             let ends = flag.runner.matches(&asking).map(|(at, found)| at + found.trim_end().len());
-            for (run, end) in Vec::from_iter(ends).into_iter().enumerate().rev() {
-                let path = flag.report.map(|name| self.path(&format!("{run}-{name}")));
-                let path = path.as_deref().map(shell_word).unwrap_or_default();
-                asking.insert_str(end, &format!(" {}{path}", flag.text));
+            for end in Vec::from_iter(ends).into_iter().rev() {
+                asking.insert_str(end, &format!(" {}", flag.text));
             }
         }
         asking

@@ -7,6 +7,7 @@ use crate::lang::api::runners::settings::SettingsFile;
 use crate::lang::api::runners::tally::Reader;
 use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 use crate::sys::pattern::pattern;
+use crate::sys::text::shell_word;
 
 impl Runners for Php {
     fn readers(&self) -> Vec<Box<dyn Reader>> {
@@ -32,8 +33,10 @@ impl Runners for Php {
             r"(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:\S*php\s+(?:-d\s*\S+\s+)*)?",
             r"(?:(?:\S*[/-])?(?:phpunit|pest|paratest)(?:\.phar)?|artisan test)(?:\s|$)",
         );
-        let flag = ("--log-junit=", console::REPORT_NAME);
-        request.add_report_flag(runner, flag, pattern!("--log-junit"));
+        // A check may start the runner several times, and each run needs a report of its own.
+        let folder = format!("$(mktemp -d {})", shell_word(&request.path("XXXXXX")));
+        let flag = format!(r#"--log-junit="{folder}"/{}"#, console::REPORT_NAME);
+        request.add_flag(runner, &flag, pattern!("--log-junit"));
     }
 
     fn one_file(&self) -> &'static [OneFile] {
