@@ -34,7 +34,9 @@ pub fn measure() -> Result<()> {
         let clone = || Project::before(repository, [first, later]);
         let supervised = clone()?;
         let contract = supervised.plan(0, "Make the first fix")?;
-        rounds.push((clone()?.by_hand(&contract)?, supervised.supervised()?));
+        let (by_hand, ours) = (clone()?.by_hand(&contract)?, supervised.supervised()?);
+        println!("  round {}, s: by hand {:.1?}, selfdex {ours:.1?}", round + 1, &by_hand[..2]);
+        rounds.push((by_hand, ours));
         if round == 0 {
             on_disk = supervised.with_open_runs()?;
         }
